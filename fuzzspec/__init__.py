@@ -1,0 +1,23 @@
+"""A differential fuzzer for tensor frameworks. docs/api.md lists what is public.
+
+Names are loaded on first use, so that the command line and the pytest plugin start without NumPy.
+"""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from fuzzspec.kernels import arguments_of, assert_matches_numpy, assert_result
+    from fuzzspec.targets.base import Spelling, Target
+    from fuzzspec.targets.limits import Limit
+
+__all__ = ["Limit", "Spelling", "Target", "arguments_of", "assert_matches_numpy", "assert_result"]
+_HOMES = {"Limit": "targets.limits", "Spelling": "targets.base", "Target": "targets.base"}
+
+
+def __getattr__(name: str) -> Any:
+    if name == "strategies":
+        return importlib.import_module("fuzzspec.strategies")
+    if name not in __all__:
+        raise AttributeError(f"module 'fuzzspec' has no attribute {name!r}")
+    return getattr(importlib.import_module(f"fuzzspec.{_HOMES.get(name, 'kernels')}"), name)

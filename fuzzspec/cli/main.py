@@ -1,0 +1,199 @@
+"""The commands and their flags. Each imports its work when it runs, so that --help is quick."""
+
+import signal
+import sys
+import traceback
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated, Any, NoReturn
+
+import typer
+from typer import Argument, Option
+
+from fuzzspec.errors import UsageError
+
+app = typer.Typer(
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+
+Targets = Annotated[
+    list[str] | None,
+    Option(metavar="T", help="NAME[:BACKEND][:gpu][@VERSION] or module:NAME. Can be repeated."),
+]
+Pythons = Annotated[
+    list[str] | None, Option(metavar="T=PATH", help="Run a target in this interpreter.")
+]
+Timeout = Annotated[
+    float | None, Option(metavar="SECONDS", help="For one call, less its compile. Default 10.")
+]
+Known = Annotated[
+    str | None, Option(metavar="FILE", help="Known findings. Default fuzzspec-known.toml.")
+]
+Out = Annotated[str | None, Option(metavar="DIR", help="The reports. Default reports/latest.")]
+
+
+class Format(StrEnum):
+    script = "script"
+    pytest = "pytest"
+    markdown = "markdown"
+
+
+def _settings(**flags: Any) -> Any:
+    from fuzzspec.store.settings import load_settings
+
+    return load_settings(Path.cwd(), **flags)
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(f"fuzzspec {version('fuzzspec')}")
+        raise typer.Exit
+
+
+@app.callback()
+def options(
+    version: Annotated[
+        bool, Option("--version", help="Show the version.", callback=_show_version, is_eager=True)
+    ] = False,
+) -> None:
+    """Find where tensor frameworks disagree with NumPy, each time with a small repro file."""
+
+
+@app.command()
+def run(
+    target: Targets = None,
+    op: Annotated[list[str] | None, Option(metavar="NAME", help="A case's last step.")] = None,
+    dtype: Annotated[list[str] | None, Option(metavar="D", help="Use only these dtypes.")] = None,
+    seed: Annotated[int | None, Option(metavar="N", help="Default: a new one.")] = None,
+    jobs: Annotated[int | None, Option(metavar="N", help="Default: the cores, up to 8.")] = None,
+    max_time: Annotated[
+        float | None, Option(metavar="SECONDS", help="For the search of the whole run. Default 60.")
+    ] = None,
+    max_examples: Annotated[
+        int | None, Option(metavar="N", help="Cases for each target and op.")
+    ] = None,
+    max_findings: Annotated[int | None, Option(metavar="N", help="Stop at N new ones.")] = None,
+    timeout: Timeout = None,
+    rtol: Annotated[float | None, Option(metavar="R", help="Switch to plain allclose.")] = None,
+    atol: Annotated[float | None, Option(metavar="A", help="Switch to plain allclose.")] = None,
+    python: Pythons = None,
+    known: Known = None,
+    corpus: Annotated[
+        str | None, Option(metavar="DIR", help="Cases to replay first. Default OUT/corpus.")
+    ] = None,
+    out: Out = None,
+    scheduler: Annotated[
+        str | None, Option(metavar="ADDRESS", help="Spread the work over a Dask cluster.")
+    ] = None,
+) -> int:
+    """Search for disagreements. Exits 1 if it finds a new one."""
+    settings = _settings(**locals())
+    from fuzzspec.cli.fuzzing import fuzz
+
+    return fuzz(settings)
+
+
+@app.command()
+def accept(
+    ids: Annotated[list[str], Argument(metavar="ID...", help="Findings of the last run.")],
+    reason: Annotated[str, Option(metavar="TEXT", help="Why, such as a link to the bug.")],
+    known: Known = None,
+    out: Out = None,
+) -> int:
+    """Add findings to the known-findings file, so that they no longer fail a run."""
+    from fuzzspec.cli.findings import accept_findings
+
+    return accept_findings(_settings(known=known, out=out), ids, reason)
+
+
+@app.command()
+def repro(
+    finding: Annotated[str, Argument(metavar="ID", help="A finding, or a case's JSON file.")],
+    format: Annotated[Format, Option(case_sensitive=False, help="What to write.")] = Format.script,
+    target: Annotated[str | None, Option(metavar="T", help="Default: the finding's own.")] = None,
+    output: Annotated[
+        Path | None, Option("--output", "-o", metavar="FILE", help="Default: standard output.")
+    ] = None,
+    timeout: Timeout = None,
+    python: Pythons = None,
+    known: Known = None,
+    out: Out = None,
+) -> int:
+    """Write a finding as a script, a pytest test, or Markdown for a bug tracker."""
+    from fuzzspec.cli.findings import write_repro
+
+    targets = [target] if target else []
+    settings = _settings(target=targets, timeout=timeout, python=python, known=known, out=out)
+    return write_repro(settings, finding, targets, format, output)
+
+
+@app.command()
+def replay(
+    finding: Annotated[str, Argument(metavar="ID", help="A finding, or a case's JSON file.")],
+    target: Targets = None,
+    timeout: Timeout = None,
+    python: Pythons = None,
+    known: Known = None,
+    out: Out = None,
+) -> int:
+    """Run a finding or a case on any targets and releases. Exits 1 if it shows on one."""
+    from fuzzspec.cli.findings import replay_finding
+
+    settings = _settings(target=target, timeout=timeout, python=python, known=known, out=out)
+    return replay_finding(settings, finding, target or [])
+
+
+@app.command()
+def shrink(
+    case: Annotated[Path, Argument(metavar="FILE", help="A failing case, as JSON.")],
+    target: Targets = None,
+    timeout: Timeout = None,
+    python: Pythons = None,
+    out: Annotated[str | None, Option(metavar="DIR", help="Default reports/latest/shrunk.")] = None,
+) -> int:
+    """Shrink and explain a case of your own. Exits 1 if it fails."""
+    from fuzzspec.cli.fuzzing import shrink_case
+
+    settings = _settings(target=target, timeout=timeout, python=python)
+    return shrink_case(settings, case, Path(out) if out else Path(settings.out, "shrunk"))
+
+
+@app.command()
+def support() -> int:
+    """Print the table of ops, phases and backends, and each target's declared limits."""
+    from fuzzspec.output.support import support_markdown
+
+    print(support_markdown(), end="")
+    return 0
+
+
+def _interrupt(*_: object) -> NoReturn:
+    for number in (
+        signal.SIGINT,
+        signal.SIGTERM,
+    ):  # A second signal must not cut the reports short.
+        signal.signal(number, signal.SIG_IGN)
+    raise KeyboardInterrupt
+
+
+def main() -> NoReturn:
+    signal.signal(signal.SIGINT, _interrupt)
+    signal.signal(signal.SIGTERM, _interrupt)
+    try:
+        status = app(sys.argv[1:] or ["--help"], "fuzzspec", standalone_mode=False)
+    except (KeyboardInterrupt, typer.Abort):
+        status = 130
+    except Exception as error:
+        status = 2
+        if isinstance(error, UsageError) or hasattr(error, "format_message"):  # Ours, or Typer's.
+            message = getattr(error, "format_message", error.__str__)()
+            print(f"fuzzspec: {' '.join(message.split())}", file=sys.stderr)
+        else:
+            traceback.print_exc()
+            print("fuzzspec: this is a fault of fuzzspec's own, not a finding.", file=sys.stderr)
+    sys.exit(status)

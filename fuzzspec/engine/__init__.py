@@ -1,0 +1,1 @@
+"""The search, and what follows a failure. It emits events and prints nothing."""

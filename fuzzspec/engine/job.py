@@ -1,0 +1,20 @@
+"""What every task on one target needs to know."""
+
+from dataclasses import dataclass, field
+
+from fuzzspec.model.ops import SEARCHED_OPS
+from fuzzspec.model.scope import Scope
+from fuzzspec.oracles.compare import Tolerance
+from fuzzspec.targets.spec import TargetSpec
+
+DEFAULT_TIMEOUT = 10.0
+
+
+@dataclass(frozen=True)
+class Job:
+    spec: TargetSpec
+    seed: int = 0
+    ops: tuple[str, ...] = SEARCHED_OPS
+    scope: Scope = field(default_factory=Scope)  # As the user narrowed it.
+    timeout: float = DEFAULT_TIMEOUT
+    tolerance: Tolerance | None = None

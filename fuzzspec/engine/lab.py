@@ -1,0 +1,125 @@
+"""Runs single cases for confirming, shrinking and explaining, within a budget."""
+
+import time
+from typing import Any
+
+from fuzzspec.engine.bench import Bench, Worker
+from fuzzspec.engine.job import Job
+from fuzzspec.engine.outcome import Outcome, judge
+from fuzzspec.engine.trial import Plan, Trial, trial_of
+from fuzzspec.model.calls import largest_tensor, most_work
+from fuzzspec.model.case import Case
+from fuzzspec.model.limits import MOST_ELEMENTS, MOST_WORK
+from fuzzspec.model.semantics import Unchecked
+
+
+class OutOfBudget(Exception):
+    pass
+
+
+class Lab:
+    def __init__(self, bench: Bench, job: Job, symptom: str = "") -> None:
+        self.bench, self.job, self.symptom = bench, job, symptom
+        self.scope, self.timeout = bench.scope(job.scope), job.timeout
+        self.repeats = 1  # How often to try a case before calling it a pass.
+        self.isolated = False  # Whether every try needs a fresh worker.
+        self.refused = False  # Whether NumPy refuses the case under study.
+        self._worker: Worker | None = None
+        self._verdicts: dict[Case, bool | None] = {}
+        self._compiled: set[Any] = set()
+        self.allow(float("inf"))
+
+    def __enter__(self) -> "Lab":
+        return self
+
+    def __exit__(self, kind: object, *_: object) -> None:
+        if kind is not KeyboardInterrupt:  # The host may be mid-message, and ends anyway.
+            self.discard_worker()
+
+    def allow(self, seconds: float, compiles: float = 0) -> None:
+        self.deadline = time.monotonic() + seconds
+        self._compiles_left = compiles or float("inf")
+
+    def discard_worker(self) -> None:
+        if self._worker:
+            self._worker.close()
+        self._worker = None
+
+    def forget(self) -> None:
+        self._verdicts.clear()
+
+    def trial(self, case: Case) -> Trial:
+        plan = Plan(case, self.bench.target)
+        too_large = largest_tensor(case, plan.calls) > MOST_ELEMENTS
+        if too_large or most_work(case, plan.calls) > MOST_WORK:
+            raise Unchecked("the case is past the limit on elements")
+        return trial_of(case, plan)
+
+    def run(
+        self, case: Case, *, fresh: bool = False, repeats: int = 1, poisoned: bool = True
+    ) -> list[Outcome]:
+        """The case's outcome each time, after its earlier calls. It stops at a crash or a hang."""
+        return self._run(self.trial(case), fresh, repeats, poisoned)
+
+    def shows(self, outcome: Outcome) -> bool:
+        return outcome.failure is not None and outcome.failure.symptom == self.symptom
+
+    def showing(self, case: Case, *, poisoned: bool = True) -> Outcome | None:
+        """The failure under study, in a fresh worker."""
+        outcomes = self.run(case, fresh=True, repeats=self.repeats, poisoned=poisoned)
+        return next(filter(self.shows, outcomes), None)
+
+    def fails(self, case: Case) -> bool | None:
+        """True for the failure under study, False for a pass, and None for anything else."""
+        if case not in self._verdicts:
+            self._verdicts[case] = self._verdict(case)
+        return self._verdicts[case]
+
+    def _verdict(self, case: Case) -> bool | None:
+        if time.monotonic() > self.deadline:
+            raise OutOfBudget
+        if not self.scope.admits(case):
+            return None
+        try:
+            trial = self.trial(case)
+        except Unchecked:
+            return None
+        if (trial.expectation.refusal is not None) != self.refused:
+            return None
+        self._charge(trial)
+        outcomes = self._run(trial, self.isolated, self.repeats, True)
+        if any(map(self.shows, outcomes)):
+            return True
+        return None if not outcomes or outcomes[-1].failure or outcomes[-1].unchecked else False
+
+    def _charge(self, trial: Trial) -> None:
+        key: Any = trial.plan.source.graph
+        if self.bench.target.specialisation == "strides":
+            key = trial.plan.code, tuple(min(length, 2) for length in trial.case.sizes)
+        if key not in self._compiled or self.isolated:
+            if self._compiles_left < 1:
+                raise OutOfBudget
+            self._compiles_left -= 1
+            self._compiled.add(key)
+
+    def _run(self, trial: Trial, fresh: bool, repeats: int, poisoned: bool) -> list[Outcome]:
+        earlier = []
+        for case in trial.case.earlier:
+            try:
+                earlier.append(self.trial(case).request)
+            except Unchecked:
+                continue
+        if fresh or earlier:
+            self.discard_worker()
+        if self._worker is None or not self._worker.alive:
+            self._worker = self.bench.new_worker(poisoned)
+        worker = self._worker
+        if earlier:
+            list(worker.run(earlier, self.job.timeout))
+        replies = list(worker.run([trial.request] * repeats, self.timeout)) if worker.alive else []
+        outcomes = [judge(trial, reply, self.job.tolerance) for reply in replies]
+        for outcome in outcomes:
+            outcome.printed = worker.printed
+        if not poisoned:
+            self.discard_worker()
+        return outcomes

@@ -1,0 +1,102 @@
+"""The judgement of one reply from a worker."""
+
+import re
+from dataclasses import dataclass
+
+from fuzzspec.engine.trial import Trial
+from fuzzspec.model.dtypes import Array
+from fuzzspec.model.report import Kind
+from fuzzspec.oracles.compare import Mismatch, Strength, Tolerance, mismatch_of, strength_of
+from fuzzspec.oracles.estimate import Estimate
+from fuzzspec.worker.client import Reply
+from fuzzspec.worker.fuzzspec_calls import unpack
+
+STRENGTHS: tuple[Strength, ...] = ("judged", "partly judged", "weak", "not judged")
+NOT_JUDGED = "a correct kernel could overflow, or the result is not defined"
+WRONG_RESULT, WRONG_GRADIENT = "wrong result", "wrong gradient"
+# What differs between two sightings of one error: addresses, shapes, dtypes, numbers and paths.
+_PARTICULARS = re.compile(
+    r"0x[0-9a-f]+|[(\[][-\d\s,?sNone*]*[)\]]|(?:[\w.-]*/)+|-?\d+(?:\.\d+)?"
+    r"|\b(?:u?int|b?float|complex)\d*(?:_t)?\b|\b(?:bool|double|half|long|short|char|byte)\b",
+    re.IGNORECASE,
+)
+
+
+@dataclass(slots=True)
+class Failure:
+    kind: Kind
+    symptom: str  # What two failures must share to have one cause.
+    message: str
+    result: int = 0  # The position of the wrong result, or of the changed input.
+    expected: Estimate | None = None
+    actual: Array | None = None
+    mismatch: Mismatch | None = None
+    error: str = ""  # An exception's whole text.
+
+
+@dataclass(slots=True)
+class Outcome:
+    trial: Trial
+    failure: Failure | None = None
+    unchecked: str = ""  # The reason, if nothing was compared.
+    strength: Strength = "judged"
+    fallback: str = ""
+    printed: str = ""
+
+
+def result_names(trial: Trial) -> list[str]:
+    outputs = ["mean", "variance"] if trial.case.op == "moments" else ["result"]
+    inputs = list(trial.case.named_inputs()) if trial.case.phase != "forward" else []
+    return [f"the {name}" for name in outputs] + [f"the gradient of {name}" for name in inputs]
+
+
+def judge(trial: Trial, reply: Reply, tolerance: Tolerance | None) -> Outcome:
+    if reply[0] == "returned":
+        return _judge_results(trial, reply, tolerance)
+    if reply[0] == "crashed":
+        return Outcome(trial, Failure("crash", "crash", f"the process ends with {reply[1]}"))
+    if reply[0] == "hung":
+        return Outcome(trial, Failure("hang", "hang", "the call does not return"))
+    if trial.expectation.refusal is not None:
+        return Outcome(trial)
+    for limit in trial.plan.limits:
+        if limit.excuses(reply[1]):
+            return Outcome(trial, unchecked=limit.reason)
+    headline = trial.plan.target.headline(reply[1])[:300]
+    symptom = "raises " + " ".join(_PARTICULARS.sub("_", headline).split())[:160]
+    return Outcome(trial, Failure("exception", symptom, f"raises {headline}", error=reply[1]))
+
+
+def _judge_results(trial: Trial, reply: Reply, tolerance: Tolerance | None) -> Outcome:
+    _, results, changed, fallback = reply
+    expectation = trial.expectation
+    if expectation.refusal is not None:
+        for limit in trial.plan.limits:
+            if limit.accepts:
+                return Outcome(trial, unchecked=limit.reason)
+        message = f"answers with shape {results[0][1][2]} where NumPy raises: {expectation.refusal}"
+        return Outcome(trial, Failure("accepted", "accepted", message))
+    if changed:
+        message = f"changes its input {trial.plan.source.arrays[changed[0]]}"
+        return Outcome(trial, Failure("mutation", "mutation", message, changed[0]))
+    strengths = set()
+    for at, (expected, (dtype, packed)) in enumerate(
+        zip(expectation.results, results, strict=True)
+    ):
+        if tolerance:
+            expected = tolerance.applied_to(expected)
+        actual = unpack(packed)
+        mismatch = mismatch_of(expected, actual, dtype)
+        if mismatch:
+            # One wrong index can give a wrong shape or, when lengths coincide, wrong values.
+            symptom = WRONG_RESULT if at < len(expectation.outputs) else WRONG_GRADIENT
+            symptom += " dtype" * (mismatch.kind == "dtype")
+            message = f"{result_names(trial)[at]} {mismatch.message}"
+            return Outcome(
+                trial, Failure(mismatch.kind, symptom, message, at, expected, actual, mismatch)
+            )
+        strengths.add(strength_of(expected))
+    if strengths == {"not judged"}:
+        return Outcome(trial, unchecked=NOT_JUDGED)
+    strength = "partly judged" if "not judged" in strengths else max(strengths, key=STRENGTHS.index)
+    return Outcome(trial, strength=strength, fallback=fallback)

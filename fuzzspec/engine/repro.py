@@ -1,0 +1,204 @@
+"""A repro file: the source that the worker ran, its inputs written out, and one check."""
+
+import textwrap
+from collections.abc import Sequence
+
+import numpy as np
+
+from fuzzspec.engine.array_source import array_source, input_lines, number_source
+from fuzzspec.engine.outcome import Outcome
+from fuzzspec.engine.trial import Trial
+from fuzzspec.model.describe import printable
+from fuzzspec.model.dtypes import INEXACT, Array
+from fuzzspec.model.report import Finding
+from fuzzspec.oracles.compare import worst_index
+from fuzzspec.oracles.estimate import Estimate
+from fuzzspec.targets.base import indented
+from fuzzspec.worker.client import COMPILE_SECONDS, POISON_ENVIRONMENT, THREAD_ENVIRONMENT
+
+WHOLE_RESULT = 64  # Elements. Of a larger result the repro checks the worst one.
+POISON = """\
+import os
+import sys
+
+# Start again with fresh memory full of rubbish, which is otherwise often zero by luck.
+poisoned = {environment}
+if any(os.environ.get(name) != value for name, value in poisoned.items()):
+    os.execve(sys.executable, [sys.executable, __file__], {{**os.environ, **poisoned}})
+"""
+
+
+class Repro:
+    def __init__(
+        self,
+        finding: Finding,
+        outcome: Outcome,
+        earlier: Sequence[Trial],
+        numpy_version: str,
+        timeout: float,
+    ) -> None:
+        self.finding, self.trial, self.failure = finding, outcome.trial, outcome.failure
+        self.earlier, self.numpy_version, self.timeout = earlier, numpy_version, timeout
+        self.target = self.trial.plan.target
+
+    def script(self) -> str:
+        return "\n\n".join([self._comments(), self._program()]) + "\n"
+
+    def _comments(self) -> str:
+        finding, spec = self.finding, self.target.spec
+        framework = spec.backend if spec.name == "module" else spec.name
+        backends = [f"{name} {answer}" for name, answer in finding.backends.items()]
+        paragraphs = [
+            f"{finding.op} on {spec.unversioned}: {finding.message}",
+            " ".join(finding.explanation),
+            f"Other backends: {'; '.join(backends)}." if backends else "",
+            f"Seen with {framework} {self.target.version} and NumPy {self.numpy_version}."
+            f" fuzzspec finding {finding.id}.",
+        ]
+        lines = [line for text in paragraphs for line in textwrap.wrap(printable(text), 96)]
+        # Python reads "coding:" in the first two lines as the file's encoding.
+        return "\n".join(
+            f"# {line}".replace("coding", "coding ", at < 2) for at, line in enumerate(lines)
+        )
+
+    def _program(self) -> str:
+        start = ""
+        if self.finding.needs_poison:
+            settings = {**POISON_ENVIRONMENT, **THREAD_ENVIRONMENT, **self.target.environment}
+            entries = "".join(f'    "{name}": "{value}",\n' for name, value in settings.items())
+            start = POISON.format(environment=f"{{\n{entries}}}") + "\n"
+        if self.finding.kind == "hang":
+            start += "import faulthandler\n\n"
+        return f"{start}{self.target.header()}\n\n\n{self._body()}"
+
+    def _body(self) -> str:
+        blocks = [self.target.poison] if self.finding.needs_poison else []
+        graph = ""
+        for trial in [*self.earlier, self.trial]:
+            source = trial.plan.source
+            blocks += [source.graph] * (source.graph != graph) + [source.run]
+            graph, lines = source.graph, input_lines(trial)
+            if trial is self.trial:
+                lines += self._test()
+            else:
+                call = self._call(trial)
+                lines += ["try:", f"    {call}", "except Exception:", "    pass"]
+                lines.insert(0, "# An earlier call, which the failure needs.")
+            blocks.append("\n".join(lines))
+        return "\n\n\n".join(block.strip("\n") for block in blocks if block)
+
+    def _call(self, trial: Trial, arrays: Sequence[str] = ()) -> str:
+        source = trial.plan.source
+        sizes = [
+            f"{name}={size}" for name, size in zip(source.sizes, trial.request[2], strict=True)
+        ]
+        return f"run({', '.join([*(arrays or self._loads(trial)), *sizes])})"
+
+    def _loads(self, trial: Trial, copy: str = "") -> list[str]:
+        source = trial.plan.source
+        pairs = zip(source.loads, source.arrays, strict=True)
+        return [load.format(array=name + copy) for load, name in pairs]
+
+    def _read(self, tensor: str) -> str:
+        return self.trial.plan.source.read.format(tensor=tensor)
+
+    def _test(self) -> list[str]:
+        lines = ["poison()"] * bool(self.finding.needs_poison and self.target.poison)
+        if self.finding.kind == "hang":
+            seconds = self.timeout + COMPILE_SECONDS * bool(self.target.compiler_frames)
+            lines.append(f"faulthandler.dump_traceback_later({seconds:g}, exit=True)")
+        lines += self._check()
+        if self.finding.repeats > 1:
+            return [
+                f"for _ in range({self.finding.repeats}):",
+                indented("\n".join(lines).split("\n")),
+            ]
+        return lines
+
+    def _check(self) -> list[str]:
+        trial, failure = self.trial, self.failure
+        call, everything = self._call(trial), f"[{self._read('x')} for x in {self._call(trial)}]"
+        if trial.expectation.refusal is not None:
+            refusal = f'raise AssertionError("NumPy refuses this call, but it gave a result")'  # noqa: F541
+            return [
+                "try:",
+                f"    {everything}",
+                "except Exception:",
+                "    pass",
+                "else:",
+                f"    {refusal}",
+            ]
+        if failure and failure.kind == "mutation":
+            name = trial.plan.source.arrays[failure.result]
+            return [
+                f"tensors = [{', '.join(self._loads(trial, '.copy()'))}]",
+                self._call(trial, ["*tensors"]),
+                f"after = {self._read(f'tensors[{failure.result}]')}",
+                f'np.testing.assert_array_equal(after, {name}, "the call changed its input")',
+            ]
+        if failure and failure.expected is None:
+            return [f"print({everything})"]
+        if failure is None:  # Nothing failed here, so check it all.
+            lines = [f"results = {call}"]
+            for at, expected in enumerate(trial.expectation.results):
+                lines += [f"actual = {self._read(f'results[{at}]')}", *_whole_check(expected)]
+            return lines
+        assert failure.expected is not None and failure.actual is not None and failure.mismatch
+        expected, lines = failure.expected, [f"result = {call}[{failure.result}]"]
+        if failure.kind == "dtype":
+            name = 'str(result.dtype).strip("<>\'").rpartition(".")[2].rstrip("_")'
+            return [*lines, f"dtype = {name}", f'assert dtype == "{expected.dtype}", dtype']
+        lines.append(f"actual = {self._read('result')}")
+        if failure.mismatch.wrong is None:
+            return [*lines, f"assert actual.shape == {expected.value.shape}, actual.shape"]
+        index = worst_index(expected, failure.actual, failure.mismatch.wrong)
+        small = expected.value.size <= WHOLE_RESULT or self.finding.repeats > 1
+        if small and _whole_check_sees(expected, failure.actual, index):
+            return lines + _whole_check(expected)
+        return [*lines, _element_check(expected, index)]
+
+
+def _strict(expected: Estimate) -> Array:
+    """The elements that have one right value, give or take their bound."""
+    complex_special = np.iscomplexobj(expected.value) & ~np.isfinite(expected.value)
+    return np.asarray(~expected.unknown() & ~complex_special)
+
+
+def _tolerance(errors: Array) -> float:
+    """The widest bound, rounded up to three digits."""
+    widest = float(np.max(errors, initial=0))
+    return float(f"{widest * 1.01:.3g}")
+
+
+def _whole_check_sees(expected: Estimate, actual: Array, index: tuple[int, ...]) -> bool:
+    distance = abs(complex(actual[index]) - complex(expected.value[index]))
+    exact = expected.dtype not in INEXACT
+    return bool(_strict(expected).all()) and (
+        exact or not distance <= _tolerance(expected.errors())
+    )
+
+
+def _whole_check(expected: Estimate) -> list[str]:
+    strict = _strict(expected)
+    atol = _tolerance(expected.errors()[strict])
+    lines = [
+        f"expected = {array_source(expected.value)}",
+        "assert actual.shape == expected.shape, actual.shape",
+    ]
+    operands = "actual, expected"
+    if not strict.all():
+        lines.append(f"judged = {array_source(strict)}")
+        operands = "actual[judged], expected[judged]"
+    if atol:
+        return [*lines, f"np.testing.assert_allclose({operands}, rtol=0, atol={atol})"]
+    return [*lines, f"np.testing.assert_array_equal({operands})"]
+
+
+def _element_check(expected: Estimate, index: tuple[int, ...]) -> str:
+    element = f"actual[{', '.join(map(str, index))}]" if index else "actual"
+    if not _strict(expected)[index]:
+        return f"assert not np.isfinite({element}), {element}"
+    value, atol = number_source(expected.value[index]), float(expected.errors()[index])
+    if atol:
+        return f"np.testing.assert_allclose({element}.item(), {value}, rtol=0, atol={atol!r})"
+    return f"np.testing.assert_equal({element}.item(), {value})"

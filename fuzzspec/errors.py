@@ -1,0 +1,28 @@
+"""The errors that fuzzspec explains in one line."""
+
+import difflib
+from collections.abc import Iterable
+
+
+class UsageError(ValueError):
+    """A setting, name or file is wrong. The message names the cause."""
+
+
+class TargetUnavailable(UsageError):
+    """A target cannot start on this machine."""
+
+
+def unknown_name(what: str, name: str, choices: Iterable[str]) -> UsageError:
+    choices = list(choices)
+    close = difflib.get_close_matches(name.lower(), choices, n=1)
+    remedy = f"Did you mean {close[0]!r}?" if close else f"Choose from: {', '.join(choices)}."
+    return UsageError(f"Unknown {what} {name!r}. {remedy}")
+
+
+def known_name(what: str, name: str, choices: Iterable[str]) -> str:
+    """The choice that `name` spells, in any letter case."""
+    choices = list(choices)
+    folded = name.strip().lower()
+    if folded not in choices:
+        raise unknown_name(what, name, choices)
+    return folded

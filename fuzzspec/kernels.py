@@ -1,0 +1,88 @@
+"""Checks for people with a kernel of their own."""
+
+import contextlib
+import inspect
+import secrets
+from collections.abc import Callable, Iterable
+from typing import Any
+
+import numpy as np
+
+from fuzzspec.engine.bench import Benches
+from fuzzspec.engine.job import Job
+from fuzzspec.engine.kernel_bench import KernelBench
+from fuzzspec.engine.pools import InlinePool, quiet_numpy
+from fuzzspec.engine.run import Budget, Run, Stored
+from fuzzspec.errors import UsageError, known_name
+from fuzzspec.model.arrays import input_arrays
+from fuzzspec.model.calls import calls_of
+from fuzzspec.model.case import Case
+from fuzzspec.model.describe import describe
+from fuzzspec.model.ops import KERNEL_OPS, OPS, numpy_options
+from fuzzspec.model.scope import Arguments, kernel_scope
+from fuzzspec.model.semantics import NUMPY
+from fuzzspec.oracles.compare import mismatch_of
+from fuzzspec.oracles.expectation import expectation_of
+from fuzzspec.output.text import finding_text
+
+
+def assert_matches_numpy(
+    kernel: Callable[..., Any],
+    op: str,
+    *,
+    dtypes: Iterable[Any] | None = None,
+    ranks: Iterable[int] | None = None,
+    arguments: Arguments | None = None,
+    max_examples: int = 3000,
+    seed: int | None = None,
+) -> None:
+    """Raise AssertionError, with the shrunk case, if `kernel` disagrees with NumPy's `op`.
+
+    `arguments` names the optional arguments to pass, or maps each to its values. By default they
+    are those that the kernel's signature takes.
+    """
+    __tracebackhide__ = True
+    op = known_name("op", op, KERNEL_OPS)
+    scope = kernel_scope(
+        op, dtypes, ranks, _taken_by(kernel, op) if arguments is None else arguments
+    )
+    seed = secrets.randbelow(10**9) if seed is None else seed
+    benches = Benches()
+    bench = KernelBench(kernel, benches)
+    benches.started[bench.target.spec] = bench
+    job = Job(bench.target.spec, seed, (op,), scope)
+    budget = Budget(examples=max_examples, findings=1)
+    report = Run([job], budget, Stored()).execute(InlinePool(benches))
+    if report.findings:
+        raise AssertionError(f"{finding_text(report.findings[0])}\nRepeat it with seed={seed}.")
+    if not report.cases:
+        raise UsageError(f"No case of {op} fits these dtypes, ranks and arguments.")
+
+
+def arguments_of(case: Case) -> tuple[list[Any], dict[str, Any]]:
+    """The positional and keyword arguments that NumPy's function takes for this case."""
+    step = case.steps[-1]
+    with quiet_numpy():
+        arrays = dict(zip(case.named_inputs(), input_arrays(case).values, strict=True))
+    options = numpy_options(step, case)
+    subscripts = [options.pop("subscripts")] if step.subscripts else []
+    return subscripts + [arrays[str(arg)] for arg in step.args], options
+
+
+def assert_result(case: Case, actual: Any) -> None:
+    """Raise AssertionError unless `actual` has the right dtype, shape and values."""
+    __tracebackhide__ = True
+    with quiet_numpy():
+        outputs = expectation_of(case, calls_of(case), input_arrays(case).values, NUMPY).outputs
+        results = map(np.asarray, actual if case.op == "moments" else [actual])
+        for expected, result in zip(outputs, results, strict=True):
+            if mismatch := mismatch_of(expected, result, result.dtype.name):
+                raise AssertionError(f"{describe(case)}: the result {mismatch.message}")
+
+
+def _taken_by(kernel: Callable[..., Any], op: str) -> list[str] | None:
+    with contextlib.suppress(ValueError):  # A function in C may have no signature.
+        parameters = inspect.signature(kernel).parameters
+        if all(parameter.kind != parameter.VAR_KEYWORD for parameter in parameters.values()):
+            return [name for name in OPS[op].options if name in parameters]
+    return None

@@ -1,0 +1,1 @@
+"""What a case is: its data, its ops, and the shapes and dtypes that follow from them."""

@@ -1,0 +1,116 @@
+"""The values of an input, from literals or from a recipe.
+
+A recipe is a NumPy expression, so a repro file can hold the very text that made the values.
+Stored cases name these expressions: they never change within a recipe version.
+"""
+
+import math
+from collections.abc import Callable
+from functools import cache, lru_cache
+from typing import Any
+
+import numpy as np
+
+from fuzzspec.model.case import Number, Recipe
+from fuzzspec.model.dtypes import CARRIER, INEXACT, KIND, Array, extremes, float_format, rounded_to
+
+SEEDS = 1 << 16
+# Squares modulo a prime: noise in [0, 1) that owes nothing to NumPy's random streams.
+NOISE = "(i + 46341) ** 2 % 2147483647 * 1103515245 % 2147483647 / 2147483647"
+
+# `i` counts up from the seed and `u` is its noise. Plainest first.
+RECIPES = {
+    "counting": "i % 101 + 1",
+    "descending": "9 - i % 101",
+    "negative": "-(i % 101) - 1",
+    "distinct": "(i * 37 + 3) % 101 - 50",
+    "constant": "0 * i + i[:1] % 7 + 1",
+    "zeros": "0 * i",
+    "whole": "np.floor(u * 19) - 9",
+    "ties": "np.floor(u * 3) - 1",
+    "sparse": "(u > 0.8) * (i % 5 + 1)",
+    "signs": "np.where(u < 0.5, -1, 1) * np.where(u * len(u) % len(u) ** 0.9 < 1, 2, 1)",
+    "positive": "np.floor(u * 90) + 30",
+    "floats": "u * 8 - 4",
+    "near_one": "1 + (u - 0.5) / (len(u) + 1) ** 0.5",
+    "below_zero": "-1 - u * 50",
+    "offset": "{offset} + u * 4",
+    "scales": "(u - 0.5) * 10.0 ** (i % 7 - 3)",
+    "large": "np.array([{high}, {high} - 1, {half}], '{exact}')[(u * 3).astype(int)]",
+    "limits": "np.array([{high}, {low}, {half}, 1, 0], '{exact}')[(u * 5).astype(int)]",
+    "tiny": "(u - 0.3) * np.array([{normal} * 4, {normal} ** 0.5])[i[:1] % 2]",
+}
+SPECIALS = ("zero", "nan", "inf", "-inf", "high", "low", "one", "-zero", "tiny")
+_OFFSETS = {"float16": 200, "bfloat16": 60, "float32": 10**4, "complex64": 10**4}
+_TABLE_SIZE = SEEDS + (1 << 18)
+
+
+def recipe_source(name: str, dtype: str) -> str:
+    """An expression in `i` and `u` whose result casts to `dtype` without surprise."""
+    low, high = extremes(dtype)
+    floating = dtype in INEXACT
+    source = RECIPES[name].format(
+        high=high,
+        low=low,
+        half=high / 2 if floating else high // 2,
+        exact="float64" if floating else dtype,
+        normal=float_format(dtype).smallest_normal if floating else 1,
+        offset=_OFFSETS.get(dtype, 10**9 if floating else min(high * 3 // 4, 10**9)),
+    )
+    if KIND[dtype] == "c":
+        imaginary = "x[::-1]" if name != "near_one" else "(x[::-1] - 1)"
+        return f"(x := {source}) + 1j * {imaginary}"
+    if floating or name in ("large", "limits"):
+        return source
+    whole = f"({source}).astype('int64')"
+    return {"b": f"{whole} % 2", "u": f"abs({whole})"}.get(KIND[dtype], whole)
+
+
+def special_value(name: str, dtype: str) -> float:
+    low, high = extremes(dtype)
+    if dtype in INEXACT:
+        tiny = float_format(dtype).smallest_subnormal
+        floats = {"nan": math.nan, "inf": math.inf, "-inf": -math.inf, "-zero": -0.0, "tiny": tiny}
+        if name in floats:
+            return floats[name]
+    return {"high": high, "inf": high, "low": low, "-inf": low, "one": 1}.get(name, 0)
+
+
+def flat_values(values: Recipe | tuple[Number, ...], count: int, dtype: str) -> Array:
+    if not isinstance(values, Recipe):
+        return np.resize(parsed_literals(values, dtype), count)
+    if count == 0:
+        return np.empty(0, CARRIER[dtype])
+    stop = values.seed + count
+    counter, noise = _tables(max(stop, _TABLE_SIZE))
+    fill = _compiled(values.name, dtype)
+    flat = rounded_to(fill(counter[values.seed : stop], noise[values.seed : stop]), dtype)
+    for position, name in values.specials:
+        flat[position % count] = special_value(name, dtype)
+    return flat
+
+
+def parsed_literals(values: tuple[Number, ...], dtype: str) -> Array:
+    parse = complex if KIND[dtype] == "c" else float
+    numbers = [parse(value) if isinstance(value, str) else value for value in values]
+    return rounded_to(np.array(numbers, CARRIER[dtype]), dtype)
+
+
+def literals_of(array: Array) -> tuple[Number, ...]:
+    """The elements as JSON can hold them, each in the fewest digits that give it back."""
+    if array.dtype.kind == "c":
+        return tuple(str(value).strip("()") for value in array.flat)
+    if array.dtype.kind == "f":
+        return tuple(float(str(x)) if np.isfinite(x) else str(x) for x in array.flat)
+    return tuple(array.ravel().tolist())
+
+
+@lru_cache(maxsize=2)
+def _tables(size: int) -> tuple[Array, Array]:
+    counter = np.arange(size)
+    return counter, eval(NOISE, {"i": counter})
+
+
+@cache
+def _compiled(name: str, dtype: str) -> Callable[[Array, Array], Any]:
+    return eval(f"lambda i, u: {recipe_source(name, dtype)}", {"np": np})

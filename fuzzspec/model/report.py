@@ -1,0 +1,114 @@
+"""What a run produces. `report.json` is a Report, field for field."""
+
+from typing import Literal
+
+from msgspec import Struct, field
+
+from fuzzspec.model.case import Case, Phase
+
+Kind = Literal["value", "shape", "dtype", "exception", "accepted", "mutation", "crash", "hang"]
+Status = Literal["new", "known", "fixed", "unconfirmed"]
+STATUSES: tuple[Status, ...] = ("new", "unconfirmed", "known", "fixed")
+
+
+class Conditions(Struct, frozen=True, forbid_unknown_fields=True):
+    """When a failure counts as another sighting of a finding."""
+
+    ops: tuple[str, ...]
+    phase: Phase
+    symptom: str
+    needs: tuple[str, ...] = ()  # Traits that the case must have.
+    dtypes: tuple[str, ...] = ()  # Empty for any.
+
+
+class InputSummary(Struct):
+    shape: tuple[int, ...]
+    dtype: str
+
+
+class Comparison(Struct):
+    result: str  # Which result is wrong.
+    shape: tuple[int, ...]
+    expected: str
+    actual: str
+    errors: list[str]  # The result flattened to rows, with "x" where a cell holds an error.
+
+
+class Finding(Struct, kw_only=True):
+    id: str
+    target: str
+    op: str
+    status: Status
+    kind: Kind
+    phase: Phase
+    steps: list[str]
+    inputs: list[InputSummary]
+    expected_shape: tuple[int, ...] | None
+    repro: str
+    python: str
+    version: str = ""
+    message: str = ""
+    call: str = ""
+    explanation: list[str] = []
+    nearest_passing: str = ""
+    backends: dict[str, str] = {}
+    printed: str = ""
+    comparison: Comparison | None = None
+    sightings: int = 1
+    repeats: int = 1  # Calls that it takes to see the failure with near certainty.
+    rate: float = 1.0
+    needs_poison: bool = False
+    reason: str = ""  # Why it was accepted, if it is known.
+    case: Case
+    conditions: list[Conditions] = []
+    script: str = ""
+
+
+class KnownFinding(Struct, kw_only=True):
+    id: str
+    target: str
+    reason: str
+    kind: Kind
+    case: Case
+    conditions: list[Conditions]
+    repeats: int = 1
+    needs_poison: bool = False
+
+
+class Coverage(Struct):
+    target: str
+    op: str
+    cases: int = 0
+    phases: dict[str, int] = {}
+    weak: int = 0  # Compared, under a bound as large as the values.
+    partly_judged: int = 0
+    not_checked: dict[str, int] = {}  # Cases, by reason.
+    fallbacks: dict[str, int] = {}  # Compared, but part did not run on the backend.
+
+
+class TargetReport(Struct):
+    target: str
+    unavailable: str = ""  # Why it could not start.
+    version: str = ""
+    device: str = ""
+    python: str = ""
+    kinds: dict[str, int] = {}  # Compared cases, by kind of case.
+    gaps: list[str] = []  # What was not checked on it.
+
+
+class Report(Struct, kw_only=True):
+    format: Literal[1] = 1
+    fuzzspec: str = ""  # Its version.
+    seed: int
+    cases: int = 0
+    state: Literal["running", "finished", "interrupted", "failed"] = "running"
+    started: str = ""
+    seconds: float = 0.0
+    search_seconds: float = 0.0
+    targets: list[TargetReport] = field(default_factory=list)
+    coverage: list[Coverage] = field(default_factory=list)
+    findings: list[Finding] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+    def with_status(self, status: Status) -> list[Finding]:
+        return [finding for finding in self.findings if finding.status == status]

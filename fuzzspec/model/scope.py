@@ -1,0 +1,94 @@
+"""The part of the space of cases that a search, and the shrinking after it, may use."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import numpy as np
+
+from fuzzspec.errors import UsageError, known_name
+from fuzzspec.model.case import PHASES, Case, Phase, Stride
+from fuzzspec.model.dtypes import DTYPES, HALVES
+from fuzzspec.model.ops import OPS, given_options
+
+Arguments = Iterable[str] | Mapping[str, Sequence[Any] | None]
+# What a backend builds a new graph for. "strides" includes which lengths are 0 or 1.
+Specialisation = Literal["nothing", "graph", "strides", "shapes"]
+RANKS = tuple(range(8))
+STRIDES: tuple[Stride, ...] = ("offset", "step", "reversed", "zero")
+
+
+@dataclass(frozen=True)
+class Scope:
+    dtypes: tuple[str, ...] = DTYPES
+    ranks: tuple[int, ...] = RANKS
+    ops: tuple[str, ...] = tuple(OPS)  # Those that any step may use.
+    phases: tuple[Phase, ...] = PHASES
+    strides: tuple[Stride, ...] = STRIDES
+    permuted: bool = True
+    spellings: tuple[str, ...] = ()  # Of a broadcast, beside broadcast_to.
+    max_steps: int = 4
+    refusals: bool = True  # Whether to make calls that NumPy refuses.
+    scalars: bool = True  # Whether an operand may be a Python number.
+    # The optional arguments of the last step, each with its values or None for any. None for all.
+    arguments: Mapping[str, Sequence[Any] | None] | None = None
+
+    def admits(self, case: Case) -> bool:
+        return (
+            case.phase in self.phases
+            and all(x.dtype in self.dtypes and len(x.shape) in self.ranks for x in case.inputs)
+            and all(step.op in self.ops for step in case.steps)
+            and all(step.dtype in (None, *self.dtypes) for step in case.steps)
+            and self._admits_arguments(case)
+        )
+
+    def _admits_arguments(self, case: Case) -> bool:
+        if self.arguments is None:
+            return True
+        step = case.steps[-1]
+        if not set(given_options(step)) <= {*self.arguments, *OPS[step.op].required}:
+            return False
+        return all(
+            values is None or getattr(step, name) in values
+            for name, values in self.arguments.items()
+        )
+
+
+def kernel_scope(
+    op: str, dtypes: Iterable[Any] | None, ranks: Iterable[int] | None, arguments: Arguments | None
+) -> Scope:
+    """Single forward calls of `op`, narrowed as a user asks."""
+    choices = [name for name in DTYPES if name != "bfloat16"]
+
+    def dtype_name(dtype: Any) -> str:
+        return known_name(
+            "dtype", dtype if isinstance(dtype, str) else np.dtype(dtype).name, choices
+        )
+
+    # NumPy itself adds float16 in float16, and so would fail the bounds. It is there on request.
+    names = tuple(name for name in DTYPES if name not in HALVES)
+    if dtypes is not None:
+        names = tuple(map(dtype_name, [dtypes] if isinstance(dtypes, str) else dtypes))
+    ranks = RANKS if ranks is None else tuple(ranks)
+    if not names or not ranks or not set(ranks) <= set(RANKS):
+        raise UsageError(
+            f"Give at least one dtype, and ranks from 0 to 7, not {names} and {ranks}."
+        )
+    allowed = None
+    if arguments is not None:
+        given = [arguments] if isinstance(arguments, str) else arguments
+        allowed = dict(given) if isinstance(given, Mapping) else dict.fromkeys(given)
+        for name in allowed:
+            known_name(f"argument of {op}", name, OPS[op].options)
+        if allowed.get("dtype"):
+            allowed["dtype"] = [dtype and dtype_name(dtype) for dtype in allowed["dtype"] or ()]
+    return Scope(
+        names,
+        ranks,
+        (op,),
+        ("forward",),
+        max_steps=1,
+        refusals=False,
+        scalars=False,
+        arguments=allowed,
+    )

@@ -1,0 +1,78 @@
+"""What counts as right for a target: NumPy's rules, unless the target declares its own."""
+
+from collections.abc import Sequence
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from fuzzspec.model.case import Shape, Step
+from fuzzspec.model.dtypes import HALVES, INEXACT, KIND
+from fuzzspec.model.ops import OPS
+
+
+class Unchecked(Exception):
+    """The case cannot be checked. The message is the reason that the report gives."""
+
+
+class Operand(NamedTuple):
+    shape: Shape
+    dtype: str
+    scalar: int | float | None = None  # A Python number, which takes its dtype from the others.
+
+
+class Semantics:
+    """NumPy's behaviour. A target overrides what its framework documents otherwise."""
+
+    flushes_to_zero = False
+    # The gradient of tied maxima: any valid subgradient, an even split, or the whole to each.
+    tied_gradient: Literal["any", "even", "whole"] = "any"
+
+    def restated(self, step: Step) -> Step:
+        """The NumPy call that means what the framework means by `step`."""
+        return step
+
+    def accumulator(self, step: Step, dtype: str) -> str:
+        """The narrowest dtype in which the op may hold partial results."""
+        return "float32" if dtype in HALVES else dtype
+
+    def promoted(self, left: str, right: str) -> str:
+        if "bfloat16" not in (left, right):
+            return np.promote_types(left, right).name
+        other = right if left == "bfloat16" else left
+        if other not in INEXACT or other == "bfloat16":
+            return "bfloat16"
+        return np.promote_types("float32", other).name
+
+    def common_dtype(self, step: Step, operands: Sequence[Operand]) -> str:
+        dtype, *others = [operand.dtype for operand in operands if operand.scalar is None]
+        for other in others:
+            dtype = self.promoted(dtype, other)
+        return dtype
+
+    def sum_dtype(self, step: Step, dtype: str) -> str:
+        """Of sum, prod and cumsum, for integers and bool."""
+        return "uint64" if KIND[dtype] == "u" else "int64"
+
+    def mean_dtype(self, step: Step, dtype: str) -> str:
+        """Of mean, var and std, for integers and bool."""
+        return "float64"
+
+    def result_dtype(self, step: Step, operands: Sequence[Operand]) -> str:
+        """The dtype that the step computes in. For var and std it may be complex."""
+        if step.dtype is not None:
+            return step.dtype
+        if step.op in ("argmax", "argmin"):
+            return "int64"
+        if OPS[step.op].family == "write":
+            return operands[0].dtype
+        dtype = self.common_dtype(step, operands)
+        if dtype in INEXACT:
+            return dtype
+        if step.op in ("sum", "prod", "cumsum"):
+            return self.sum_dtype(step, dtype)
+        if step.op in ("mean", "var", "std", "moments"):
+            return self.mean_dtype(step, dtype)
+        return dtype
+
+
+NUMPY = Semantics()

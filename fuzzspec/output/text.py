@@ -1,0 +1,84 @@
+"""Findings and coverage in plain words, shared by every output."""
+
+from collections import Counter
+
+from fuzzspec.model.describe import printable
+from fuzzspec.model.report import STATUSES, Coverage, Finding, Report
+
+ENDINGS = {"running": " so far", "interrupted": ", when interrupted", "failed": ", when it failed"}
+
+
+def title(finding: Finding) -> str:
+    return printable(f"{finding.op} on {finding.target}: {finding.message}")
+
+
+def details(finding: Finding) -> list[tuple[str, str]]:
+    backends = "; ".join(f"{name} {answer}" for name, answer in finding.backends.items())
+    rows = [
+        ("Case", finding.call),
+        ("When", " ".join(finding.explanation)),
+        ("Passes", finding.nearest_passing),
+        ("Backends", backends),
+        ("Accepted", finding.reason),
+    ]
+    return [(label, printable(text)) for label, text in rows if text]
+
+
+def finding_text(finding: Finding) -> str:
+    rows = [f"  {label}: {text}" for label, text in details(finding)]
+    return "\n".join([f"{title(finding)} [{finding.id}]", *rows, "", finding.script])
+
+
+def ordered_findings(report: Report) -> list[Finding]:
+    return sorted(report.findings, key=lambda f: (STATUSES.index(f.status), f.target, f.op, f.id))
+
+
+def headline(report: Report) -> str:
+    counts = Counter(finding.status for finding in report.findings)
+    new = f"{counts['new'] or 'No'} new finding{'s' * (counts['new'] != 1)}"
+    others = [f"{counts[status]} {status}" for status in STATUSES[1:] if counts[status]]
+    ending = ENDINGS.get(report.state, "")
+    return f"{', '.join([new, *others])} in {report.cases:,} cases{ending} (seed {report.seed})"
+
+
+def gaps_of(coverage: Coverage) -> list[str]:
+    """What was left out of one op on one target, and how often."""
+    weak = {
+        "compared under a bound as large as the values": coverage.weak,
+        "compared in part, as some elements could overflow": coverage.partly_judged,
+    }
+    counts = {**coverage.not_checked, **coverage.fallbacks, **{k: n for k, n in weak.items() if n}}
+    return [printable(f"{reason} ({n:,})" if n else reason) for reason, n in counts.items()]
+
+
+def not_checked(report: Report) -> list[tuple[str, list[str]]]:
+    """For each target, what the run did not check and why."""
+    sections = []
+    for target in report.targets:
+        lines = [f"cannot run: {target.unavailable}"] if target.unavailable else list(target.gaps)
+        rows = [row for row in report.coverage if row.target == target.target]
+        totals: Counter[str] = Counter()
+        for row in rows:
+            totals.update({**row.not_checked, **row.fallbacks})
+        for reason, count in totals.items():
+            ops = [row.op for row in rows if reason in row.not_checked or reason in row.fallbacks]
+            where = ", ".join(ops) if len(ops) <= 4 or not count else f"{len(ops)} ops"
+            lines.append(f"{reason} ({f'{count:,} in ' * bool(count)}{where})")
+        if weak := sum(row.weak for row in rows):
+            lines.append(f"{weak:,} cases were compared under a bound as large as their values")
+        if lines:
+            sections.append((target.target, [printable(line) for line in lines]))
+    return sections
+
+
+def grid(report: Report) -> tuple[list[str], dict[str, list[Coverage]]]:
+    """The targets that ran, and for each op its coverage on each of them."""
+    rows: dict[str, list[Coverage]] = {}
+    for coverage in report.coverage:
+        rows.setdefault(coverage.op, []).append(coverage)
+    return [target.target for target in report.targets if not target.unavailable], rows
+
+
+def findings_in(report: Report, coverage: Coverage, status: str) -> list[Finding]:
+    key = coverage.target, coverage.op, status
+    return [f for f in report.findings if (f.target, f.op, f.status) == key]

@@ -1,0 +1,87 @@
+"""The items of `pytest --fuzzspec`: one short run for each target and op."""
+
+import math
+import re
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import pytest
+
+from fuzzspec.engine.bench import Benches
+from fuzzspec.engine.job import Job
+from fuzzspec.engine.pools import InlinePool
+from fuzzspec.engine.run import Budget, Run, Stored
+from fuzzspec.errors import TargetUnavailable
+from fuzzspec.model.describe import printable
+from fuzzspec.output import text
+from fuzzspec.output.folder import OutFolder
+from fuzzspec.store.known import load_known
+from fuzzspec.store.settings import load_settings
+
+FLAGS = ("target", "op", "dtype", "seed", "max_examples", "known")
+DEFAULT_EXAMPLES = 1000
+
+
+class Fuzzer:
+    def __init__(self, config: pytest.Config) -> None:
+        flags = {name: config.getoption(f"fuzzspec_{name}") for name in FLAGS}
+        flags["seed"] = getattr(config, "workerinput", {}).get("fuzzspec_seed", flags["seed"])
+        self.root = config.invocation_params.dir
+        self.settings = load_settings(self.root, **flags)
+        self.jobs, self.benches = self.settings.make_jobs(), Benches()
+        self.known = load_known(self.root / self.settings.known)
+
+    def items(self, session: pytest.Session) -> list[pytest.Item]:
+        return [
+            FuzzItem.from_parent(
+                session,
+                name=f"{job.spec.text}-{op}",
+                nodeid=f"fuzzspec::{job.spec.text}-{op}",
+                fuzzer=self,
+                job=replace(job, ops=(op,)),
+            )
+            for job in self.jobs
+            for op in job.ops
+        ]
+
+
+class FuzzItem(pytest.Item):
+    def __init__(self, *, fuzzer: Fuzzer, job: Job, **arguments: Any) -> None:
+        super().__init__(**arguments)
+        self.fuzzer, self.job = fuzzer, job
+        self.add_marker("fuzzspec")
+
+    def runtest(self) -> None:
+        settings = self.fuzzer.settings
+        examples = settings.max_examples or DEFAULT_EXAMPLES
+        budget = Budget(examples=examples, findings=settings.max_findings or math.inf)
+        run = Run([self.job], budget, Stored(self.fuzzer.known))
+        try:
+            report = run.execute(InlinePool(self.fuzzer.benches))
+        except TargetUnavailable as reason:
+            problem = str(reason)
+        else:
+            problem = ""
+        if problem and settings.target:
+            pytest.fail(problem, pytrace=False)
+        if problem:
+            pytest.skip(problem)
+        self.user_properties.append(("cases", report.cases))
+        for finding in report.with_status("fixed") + report.with_status("unconfirmed"):
+            self.warn(
+                pytest.PytestWarning(f"{finding.id} is {finding.status}: {text.title(finding)}")
+            )
+        if new := report.with_status("new"):
+            out = self.fuzzer.root / settings.out / "pytest" / re.sub(r"\W", "_", self.name)
+            OutFolder(out).finish(report)
+            ids = " ".join(finding.id for finding in new)
+            advice = f'To accept: fuzzspec accept {ids} --out {out} --reason "..."'
+            pytest.fail("\n".join([*map(text.finding_text, new), advice]), pytrace=False)
+        if known := report.with_status("known"):
+            pytest.xfail(printable("; ".join(f"{f.id}: {f.reason}" for f in known)))
+        if not report.cases:
+            pytest.skip("; ".join(text.gaps_of(report.coverage[0])))
+
+    def reportinfo(self) -> tuple[Path, int, str]:
+        return self.path, 0, f"fuzzspec: {self.job.ops[0]} on {self.job.spec.text}"

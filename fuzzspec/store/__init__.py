@@ -1,0 +1,1 @@
+"""Files that people keep or edit: settings, cases, known findings, the corpus, reports."""

@@ -1,0 +1,143 @@
+"""Settings, from `[tool.fuzzspec]` and from flags, which win."""
+
+import math
+import os
+import secrets
+import tomllib
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated, Any
+
+import msgspec
+from msgspec import Meta, Struct
+
+from fuzzspec.engine.job import DEFAULT_TIMEOUT, Job
+from fuzzspec.engine.run import Budget
+from fuzzspec.errors import UsageError, known_name, unknown_name
+from fuzzspec.model.dtypes import DTYPES
+from fuzzspec.model.ops import OPS, SEARCHED_OPS
+from fuzzspec.model.scope import Scope
+from fuzzspec.oracles.compare import Tolerance
+from fuzzspec.store.files import about, read_text
+from fuzzspec.targets.registry import DEFAULT_TARGETS, target_for
+from fuzzspec.targets.spec import TargetSpec, parse_spec
+
+Count = Annotated[int, Meta(ge=1)]
+Seconds = Annotated[float, Meta(gt=0, le=1e6)]
+Bound = Annotated[float, Meta(ge=0, le=1e300)]
+DEFAULT_SECONDS = 60
+MOST_DEFAULT_JOBS = 8
+LISTS = ("target", "op", "dtype", "python")
+PATHS = ("known", "corpus", "out")
+
+
+class Settings(Struct, rename="kebab"):
+    target: list[str] = []
+    op: list[str] = []
+    dtype: list[str] = []
+    seed: Annotated[int, Meta(ge=0, le=2**63 - 1)] = msgspec.field(
+        default_factory=lambda: secrets.randbelow(10**9)
+    )
+    jobs: Annotated[int, Meta(ge=1, le=1024)] = min(os.cpu_count() or 1, MOST_DEFAULT_JOBS)
+    max_time: Seconds | None = None
+    max_examples: Count | None = None
+    max_findings: Count | None = None
+    timeout: Seconds = DEFAULT_TIMEOUT
+    rtol: Bound | None = None
+    atol: Bound | None = None
+    python: list[str] = []
+    known: str = "fuzzspec-known.toml"
+    corpus: str = ""
+    out: str = "reports/latest"
+    scheduler: str = ""
+
+    def corpus_folder(self) -> Path:
+        return Path(self.corpus) if self.corpus else Path(self.out, "corpus")
+
+    def budget(self) -> Budget:
+        seconds = self.max_time or (math.inf if self.max_examples else DEFAULT_SECONDS)
+        return Budget(seconds, self.max_examples or math.inf, self.max_findings or math.inf)
+
+    def specs(self) -> list[TargetSpec]:
+        specs: dict[str, TargetSpec] = {}
+        for spec in map(parse_spec, self.target or DEFAULT_TARGETS):
+            target_for(spec)
+            specs.setdefault(spec.canonical, spec)
+        # A framework's name stands for all of its backends, unless one is named too.
+        for entry in sorted(self.python, key=lambda entry: len(entry.partition("=")[0])):
+            name, _, path = entry.partition("=")
+            if not path:
+                raise UsageError(f"Cannot read --python {entry!r}. Write TARGET=PATH.")
+            named = parse_spec(name)
+            if named.name != "module":
+                target_for(named)
+            for key, spec in specs.items():
+                if named.canonical in (spec.canonical, spec.unversioned, spec.name):
+                    specs[key] = replace(spec, python=path)
+        return list(specs.values())
+
+    def make_jobs(self) -> list[Job]:
+        ops = {known_name("op", op, OPS) for op in self.op} or set(SEARCHED_OPS)
+        dtypes = {known_name("dtype", dtype, DTYPES) for dtype in self.dtype} or set(DTYPES)
+        scope = Scope(dtypes=tuple(filter(dtypes.__contains__, DTYPES)))
+        tolerance = None
+        if (self.rtol, self.atol) != (None, None):  # The other takes allclose's default.
+            tolerance = Tolerance(
+                1e-5 if self.rtol is None else self.rtol, 1e-8 if self.atol is None else self.atol
+            )
+        ordered = tuple(filter(ops.__contains__, OPS))
+        return [Job(s, self.seed, ordered, scope, self.timeout, tolerance) for s in self.specs()]
+
+
+def load_settings(folder: Path, **flags: Any) -> Settings:
+    given = {
+        name.replace("_", "-"): value for name, value in flags.items() if value not in (None, [])
+    }
+    stored = _stored_settings(folder)
+    try:
+        settings = msgspec.convert(stored | given, Settings)
+    except msgspec.ValidationError as error:
+        complaint, _, name = str(error).partition(" - at `$.")
+        name = name.rstrip("`")
+        raise UsageError(f"--{name} cannot be {given.get(name)}. {complaint}.") from None
+    targets = [spec for spec in settings.specs() if spec.python]
+    if "python" in given and not targets:
+        name = given["python"][0].partition("=")[0]
+        raise unknown_name("target in --python", name, [spec.text for spec in settings.specs()])
+    return settings
+
+
+def _stored_settings(folder: Path) -> dict[str, Any]:
+    paths = (parent / "pyproject.toml" for parent in (folder, *folder.parents))
+    path = next((path for path in paths if path.is_file()), None)
+    if path is None:
+        return {}
+    with about(path):
+        document = tomllib.loads(read_text(path))
+        for name in ("tool", "fuzzspec"):
+            tables = [value for key, value in document.items() if key.lower() == name]
+            document = msgspec.convert(tables[0], dict[str, Any]) if tables else {}
+        table: dict[str, Any] = {}
+        for key, value in document.items():
+            name = key.lower().replace("_", "-")
+            name = name[:-1] if name[:-1] in LISTS and name.endswith("s") else name
+            name = known_name("setting", name, Settings.__struct_encode_fields__)
+            if name in table:
+                raise UsageError(f"{name} is set twice.")
+            table[name] = _value(name, value, path.parent)
+        msgspec.convert(table, Settings).make_jobs()
+    return table
+
+
+def _value(name: str, value: Any, root: Path) -> Any:
+    """Paths in the file count from the file, wherever the command runs."""
+    if name == "python" and isinstance(value, dict):
+        value = [f"{target}={path}" for target, path in value.items()]
+    if name in LISTS and isinstance(value, str):
+        value = [value]
+    if name == "python" and isinstance(value, list):
+        entries = [str(entry).partition("=") for entry in value]
+        return [f"{t}={root / Path(p).expanduser() if '/' in p else p}" for t, _, p in entries]
+    return (
+        str(root / Path(value).expanduser()) if name in PATHS and isinstance(value, str) else value
+    )

@@ -1,0 +1,1 @@
+"""Frameworks under test: how each spells a case, and where it differs on purpose."""

@@ -1,0 +1,206 @@
+"""The class that a target extends."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+from fuzzspec.model.calls import Call
+from fuzzspec.model.case import PARTS, Phase, Stride
+from fuzzspec.model.dtypes import DTYPES
+from fuzzspec.model.ops import OPS, given_options
+from fuzzspec.model.scope import STRIDES, Specialisation
+from fuzzspec.model.semantics import Semantics
+from fuzzspec.model.wiring import normal_axes
+from fuzzspec.targets.limits import Limit
+from fuzzspec.targets.spec import TargetSpec
+
+NUMPY_DTYPES = tuple(dtype for dtype in DTYPES if dtype != "bfloat16")
+NUMPY_CACHE_POISON = """\
+def poison():
+    # NumPy keeps freed blocks under 1,024 bytes, which malloc's own poison does not reach.
+    for size in [*range(1, 32), *range(32, 256, 4), *range(256, 1024, 16)]:
+        blocks = [np.empty(size, "uint8") for _ in range(7)]
+        for block in blocks:
+            block.fill(127)
+"""
+
+
+@dataclass
+class Spelling:
+    """A step as a target sees it when it writes the step's source."""
+
+    call: Call
+    args: list[str]
+    options: dict[str, str]  # The source of each option that differs from NumPy's default.
+    result: str  # The variable that the result goes into.
+
+    def keywords(self, *leave_out: str, **renamed: str) -> str:
+        """The options as keyword arguments, each after a comma."""
+        return "".join(
+            f", {renamed.get(name, name)}={source}"
+            for name, source in self.options.items()
+            if name not in leave_out
+        )
+
+    def index(self) -> str:
+        """The subscript for take and the writes."""
+        step = self.call.step
+        (axis,) = normal_axes(step.axis, self.call.ranks[0])
+        last = str(step.indices) if step.part is None else slice_source(PARTS[step.part])
+        return ", ".join([":"] * axis + [last])
+
+
+@dataclass
+class Body:
+    """The source of a case's steps."""
+
+    inputs: list[str]
+    sizes: list[str]  # Named sizes that the steps read.
+    lines: list[str]
+    outputs: list[str]
+    cotangents: list[str]  # Empty in the forward phase.
+    phase: Phase
+    types: list[tuple[str, tuple[int | None, ...]]]  # Each input's dtype and static shape.
+    result_types: list[tuple[str, tuple[int | None, ...]]]
+
+    def described(self) -> str:
+        return ", ".join(
+            f"{dtype}[{', '.join('?' if length is None else str(length) for length in shape)}]"
+            for dtype, shape in self.types
+        )
+
+
+class Target(Semantics):
+    """A framework with NumPy's function names. A subclass overrides what differs."""
+
+    module = "np"  # What the source calls the framework.
+    imports = ""
+    package = ""  # The distribution that pip installs.
+    backends: ClassVar[tuple[str, ...]] = ("",)
+    has_gpu = False
+    dtypes: tuple[str, ...] = NUMPY_DTYPES
+    phases: tuple[Phase, ...] = ("forward",)
+    strides: tuple[Stride, ...] = STRIDES
+    permuted = True
+    broadcast_spellings: tuple[str, ...] = ()
+    limits: Sequence[Limit] = ()
+
+    load = "{array}"  # From a NumPy array to the framework's tensor.
+    read = "np.asarray({tensor})"
+    preload = ""  # Imports that are safe to do once, before worker processes fork.
+    probe = ""  # Source that sets `version`, may set `device` and `ops`, and raises if unusable.
+    audit = ""  # An expression in `results` that gives a reason if the backend did not run.
+    environment: ClassVar[Mapping[str, str]] = {}
+    poison = NUMPY_CACHE_POISON
+    poison_interval = 256  # Calls.
+
+    specialisation: Specialisation = "nothing"
+    cases_per_program = 6
+    compile_budget = 0  # For shrinking and explaining one finding; 0 where compiles are cheap.
+    compiler_frames = ""  # Matches a stack that is still compiling.
+
+    def __init__(self, spec: TargetSpec) -> None:
+        self.spec = spec
+        self.version = spec.version
+        self.ops: tuple[str, ...] = tuple(OPS)
+
+    @property
+    def release(self) -> tuple[int, ...]:
+        """The major and minor version."""
+        return tuple(map(int, re.findall(r"\d+", self.version)[:2]))
+
+    def requirements(self, version: str) -> list[str]:
+        """What an environment of its own holds, for one release."""
+        return [f"{self.package}=={version}", "numpy"]
+
+    def own_version(self) -> str:
+        """The release to install on first use, if the framework cannot share an environment."""
+        return ""
+
+    def siblings(self) -> list[str]:
+        """The framework's other backends."""
+        return [backend for backend in self.backends if backend != self.spec.backend]
+
+    def header(self) -> str:
+        return f"import numpy as np\n{self.imports}".strip()
+
+    def loader(self, dtype: str) -> str:
+        return self.load
+
+    def reader(self, dtypes: set[str]) -> str:
+        return self.read
+
+    def dtype_source(self, dtype: str) -> str:
+        return f'"{dtype}"'
+
+    def option_source(self, name: str, value: Any) -> str:
+        if name == "dtype":
+            return self.dtype_source(value)
+        return f'"{value}"' if isinstance(value, str) else repr(value)
+
+    def options_of(self, call: Call) -> dict[str, Any]:
+        return given_options(call.step)
+
+    def spell(self, step: Spelling) -> str:
+        """An expression for the step's result, after any lines that it needs first."""
+        op = step.call.step.op
+        special = getattr(self, f"spell_{op}", None) or getattr(
+            self, f"spell_{OPS[op].family}", None
+        )
+        return special(step) if special else self.function_call(op, step)
+
+    def function_call(self, name: str, step: Spelling, *leave_out: str, **renamed: str) -> str:
+        arguments = ", ".join(step.args) + step.keywords("via", *leave_out, **renamed)
+        return f"{self.module}.{name}({arguments.removeprefix(', ')})"
+
+    def spell_einsum(self, step: Spelling) -> str:
+        return f"{self.module}.einsum({step.options['subscripts']}, {', '.join(step.args)})"
+
+    def spell_moments(self, step: Spelling) -> str:
+        return f"{self.function_call('mean', step, 'ddof')}, {self.function_call('var', step)}"
+
+    def spell_write(self, step: Spelling) -> str:
+        sign = "=" if step.call.step.op == "set_part" else "+="
+        return (
+            f"{step.result} = {self.copy(step.args[0])}\n"
+            f"{step.result}[{step.index()}] {sign} {step.args[1]}\n{step.result}"
+        )
+
+    def copy(self, tensor: str) -> str:
+        return f"{self.module}.copy({tensor})"
+
+    def transposed_view(self, tensor: str, order: tuple[int, ...]) -> str:
+        return (
+            f"{tensor}.T"
+            if order == tuple(range(len(order)))[::-1]
+            else f"{tensor}.transpose{order}"
+        )
+
+    def broadcast_view(self, tensor: str, shape: str) -> str:
+        return f"np.broadcast_to({tensor}, {shape})"
+
+    def graph(self, body: Body) -> str:
+        """Source that builds the compiled function. Cases with the same text share it."""
+        return ""
+
+    def invocation(self, body: Body) -> list[str]:
+        """Lines that return the outputs and then the gradients, in a list."""
+        return [*body.lines, f"return [{', '.join(body.outputs)}]"]
+
+    def headline(self, error: str) -> str:
+        """The line of an exception that says what went wrong."""
+        return error.strip().splitlines()[0]
+
+
+def slice_source(part: slice) -> str:
+    start, stop = ("" if end is None else end for end in (part.start, part.stop))
+    return f"{start}:{stop}" + (f":{part.step}" if part.step else "")
+
+
+def indented(lines: Sequence[str], depth: int = 1) -> str:
+    return "\n".join("    " * depth + line if line else "" for line in lines)
+
+
+def function_source(name: str, parameters: Sequence[str], lines: Sequence[str]) -> str:
+    return f"def {name}({', '.join(parameters)}):\n{indented(lines)}\n"

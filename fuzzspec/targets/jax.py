@@ -1,0 +1,82 @@
+"""JAX under jit."""
+
+from fuzzspec.model.case import Step
+from fuzzspec.model.dtypes import DTYPES, INEXACT, KIND, bits
+from fuzzspec.targets.base import Body, Spelling, Target, function_source
+from fuzzspec.targets.spec import TargetSpec
+
+SETUP = """import jax
+import jax.numpy as jnp
+
+jax.config.update("jax_enable_x64", True)
+jax.config.update("jax_default_matmul_precision", "highest")
+jax.config.update("jax_default_device", jax.devices("{platform}")[{index}])"""
+PROBE = """
+version, device = jax.__version__, jax.config.jax_default_device.device_kind
+if not jax.jit(lambda x: isinstance(x, jax.core.Tracer))(0):
+    raise RuntimeError("jit is switched off here")
+"""
+
+
+class JaxTarget(Target):
+    module, package = "jnp", "jax"
+    has_gpu = True
+    dtypes = DTYPES
+    phases = ("forward", "backward")
+    strides, permuted = (), False  # A JAX array has no strides.
+    tied_gradient = "even"
+    flushes_to_zero = True
+    preload = "import jax.numpy"
+    probe = PROBE
+    audit = (
+        "any(x.devices() != {jax.config.jax_default_device} for x in results) and 'left the device'"
+    )
+    poison = ""
+    specialisation, cases_per_program, compile_budget = "shapes", 16, 400
+    compiler_frames = r"jax/_src/(compiler|interpreters)"
+
+    def __init__(self, spec: TargetSpec, device_index: int = 0) -> None:
+        super().__init__(spec)
+        self.imports = SETUP.format(platform="gpu" if spec.gpu else "cpu", index=device_index)
+
+    def requirements(self, version: str) -> list[str]:
+        return [f"jax{'[cuda12]' * self.spec.gpu}=={version}"]
+
+    def promoted(self, left: str, right: str) -> str:
+        """JAX's lattice: an integer never widens a float."""
+        if (left in INEXACT) != (right in INEXACT):
+            return left if left in INEXACT else right
+        return super().promoted(left, right)
+
+    def mean_dtype(self, step: Step, dtype: str) -> str:
+        return "float64" if KIND[dtype] != "b" and bits(dtype) == 64 else "float32"
+
+    def loader(self, dtype: str) -> str:
+        return 'jnp.asarray({array}, "bfloat16")' if dtype == "bfloat16" else "jnp.asarray({array})"
+
+    def reader(self, dtypes: set[str]) -> str:
+        if "bfloat16" not in dtypes:
+            return self.read
+        return 'np.asarray({tensor}, "float32" if {tensor}.dtype == "bfloat16" else None)'
+
+    def spell_write(self, step: Spelling) -> str:
+        method = "set" if step.call.step.op == "set_part" else "add"
+        return f"{step.args[0]}.at[{step.index()}].{method}({step.args[1]})"
+
+    def graph(self, body: Body) -> str:
+        outputs = ", ".join(body.outputs)
+        lines = [*body.lines, f"return [{outputs}]"]
+        if not body.cotangents:
+            return "@jax.jit\n" + function_source("compute", body.inputs, lines)
+        backward = [
+            f"outputs, pull_back = jax.vjp(forward, {', '.join(body.inputs)})",
+            f"return [*outputs, *pull_back([{', '.join(body.cotangents)}])]",
+        ]
+        return (
+            function_source("forward", body.inputs, lines)
+            + "\n\n@jax.jit\n"
+            + function_source("compute", body.inputs + body.cotangents, backward)
+        )
+
+    def invocation(self, body: Body) -> list[str]:
+        return [f"return compute({', '.join(body.inputs + body.cotangents)})"]

@@ -1,0 +1,37 @@
+"""`module:NAME`: any importable module with NumPy's function names, arguments and dtypes."""
+
+import keyword
+from importlib.machinery import PathFinder
+from pathlib import Path
+
+from fuzzspec.errors import UsageError
+from fuzzspec.model.ops import OPS
+from fuzzspec.targets.base import Target
+from fuzzspec.targets.spec import TargetSpec
+
+NEEDS = {"moments": ["mean", "var"], "set_part": ["copy"], "add_part": ["copy"]}
+
+
+class ModuleTarget(Target):
+    module = "xp"
+
+    def __init__(self, spec: TargetSpec) -> None:
+        super().__init__(spec)
+        name = spec.backend
+        if not all(part.isidentifier() and not keyword.iskeyword(part) for part in name.split(".")):
+            raise UsageError(f"{spec.text!r} names no module. Write, for instance, module:numpy.")
+        if spec.version:
+            raise UsageError(f"{spec.text!r}: a module takes no version. Use --python instead.")
+        self.imports = f"import {name} as xp"
+        here = str(Path.cwd())
+        found = PathFinder.find_spec(name.partition(".")[0], [here])
+        if found and found.origin:
+            self.imports = f"import sys\n\nsys.path.insert(0, {here!r})\n{self.imports}"
+        needs = {op: NEEDS.get(op, [op]) for op in OPS}
+        self.probe = (
+            "version = str(getattr(xp, '__version__', ''))\n"
+            f"ops = [op for op, names in {needs}.items() if all(hasattr(xp, n) for n in names)]"
+        )
+
+    def siblings(self) -> list[str]:
+        return []

@@ -1,0 +1,217 @@
+"""torch, eagerly and under torch.compile."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from msgspec.structs import replace
+
+from fuzzspec.model.calls import KIND_ORDER, Call
+from fuzzspec.model.case import GRADIENT_BEFORE, PHASES, Step
+from fuzzspec.model.dtypes import DTYPES, HALVES, KIND
+from fuzzspec.model.ops import OPS, given_options
+from fuzzspec.model.semantics import Operand
+from fuzzspec.targets.base import Body, Spelling, Target, function_source
+from fuzzspec.targets.spec import TargetSpec
+from fuzzspec.targets.torch_limits import COMPILE_LIMITS, LIMITS
+
+GPU_SETUP = """
+torch.backends.cuda.matmul.allow_tf32 = False
+torch.backends.cudnn.allow_tf32 = False
+torch.backends.cuda.matmul.allow_fp16_reduced_precision_reduction = False
+torch.backends.cuda.matmul.allow_bf16_reduced_precision_reduction = False"""
+GPU_POISON = """\
+def poison():
+    # The caching allocator hands these blocks out again, from its small and its large pool.
+    sizes = [1 << 17] * 16 + [1 << 22]
+    blocks = [torch.full((size,), float("nan"), device="{device}") for size in sizes]
+    del blocks
+"""
+GPU_PROBE = """
+if not torch.cuda.is_available():
+    raise RuntimeError("no CUDA device" if torch.version.cuda else "this torch has no CUDA support")
+device = torch.cuda.get_device_name()
+"""
+COMPILE_PROBE = """
+if not torch.compile(lambda: torch.compiler.is_compiling(), backend="eager")():
+    raise RuntimeError("torch.compile is switched off here, and would run eagerly")
+"""
+NAMES = {"max": "amax", "min": "amin", "moments": "var_mean"}
+
+
+class TorchTarget(Target):
+    module = package = "torch"
+    backends = ("", "compile")
+    has_gpu = True
+    # torch documents uint16, uint32 and uint64 as having only basic support.
+    dtypes = tuple(dtype for dtype in DTYPES if dtype not in ("uint16", "uint32", "uint64"))
+    phases = PHASES
+    strides = ("offset", "step", "zero")
+    broadcast_spellings = ("like",)
+    tied_gradient = "even"
+    limits = LIMITS
+    preload = "import torch"
+    probe = "version = torch.__version__"
+    poison = ""
+
+    def __init__(self, spec: TargetSpec, device: str = "") -> None:
+        super().__init__(spec)
+        self.device = device or ("cuda" if spec.gpu else "")
+        self.imports = "import torch"
+        self.compiled = spec.backend == "compile"
+        if spec.gpu:
+            self.imports += "\n" + GPU_SETUP
+            self.probe += GPU_PROBE
+            self.poison, self.poison_interval = GPU_POISON.format(device=self.device), 1
+        if self.device:
+            self.audit = (
+                f"any(x.device.type != '{self.device}' for x in results) and 'left the device'"
+            )
+        if self.compiled:
+            self.imports += "\n\ntorch._dynamo.config.cache_size_limit = 64"
+            self.preload += ", torch._dynamo, torch._inductor.compile_fx"
+            self.probe += COMPILE_PROBE
+            self.limits = (*LIMITS, *COMPILE_LIMITS)
+            self.phases = ("forward", "backward")  # Adding to a gradient is left to eager code.
+            self.specialisation, self.cases_per_program, self.compile_budget = "strides", 160, 40
+            self.compiler_frames = r"convert_frame|compile_fx|aot_autograd\.py|codecache"
+
+    # A pool of compile processes takes longer to start than one small kernel takes to build.
+    environment = {"TORCHINDUCTOR_COMPILE_THREADS": "1"}  # noqa: RUF012
+
+    def restated(self, step: Step) -> Step:
+        """An empty `dim` reduces every axis, as torch documents."""
+        return replace(step, axis=None) if step.axis == () else step
+
+    def accumulator(self, step: Step, dtype: str) -> str:
+        """torch multiplies half types in half."""
+        return dtype if step.op == "prod" else super().accumulator(step, dtype)
+
+    def promoted(self, left: str, right: str) -> str:
+        """The higher kind wins whatever its width, so int64 times float32 is float32."""
+        low, high = sorted((left, right), key=lambda dtype: KIND_ORDER[KIND[dtype]])
+        if KIND[low] in "biu" and KIND[high] in "fc":
+            return high
+        return super().promoted(left, right)
+
+    def common_dtype(self, step: Step, operands: Sequence[Operand]) -> str:
+        """A 0-d tensor counts only if it is of a higher kind than the others."""
+        tensors = [operand for operand in operands if operand.scalar is None]
+        sized = [x for x in tensors if x.shape or step.op in ("kron", "einsum")]
+        if not sized or len(sized) == len(tensors):
+            return super().common_dtype(step, operands)
+        dtype = sized[0].dtype
+        other = next(operand.dtype for operand in tensors if not operand.shape)
+        if KIND_ORDER[KIND[other]] <= KIND_ORDER[KIND[dtype]]:
+            return dtype
+        if KIND[dtype] == "f":
+            return "complex128" if dtype == "float64" else "complex64"
+        return other
+
+    def sum_dtype(self, step: Step, dtype: str) -> str:
+        return "int64"
+
+    def loader(self, dtype: str) -> str:
+        moves = [f'"{self.device}"'] * bool(self.device) + ["torch.bfloat16"] * (
+            dtype in HALVES[1:]
+        )
+        return "torch.from_numpy({array})" + (f".to({', '.join(moves)})" if moves else "")
+
+    def reader(self, dtypes: set[str]) -> str:
+        if "bfloat16" not in dtypes:
+            return "{tensor}.numpy(force=True)"
+        widened = "{tensor}.float() if {tensor}.dtype == torch.bfloat16 else {tensor}"
+        return f"({widened}).numpy(force=True)"
+
+    def dtype_source(self, dtype: str) -> str:
+        return f"torch.{dtype}"
+
+    def options_of(self, call: Call) -> dict[str, Any]:
+        options = given_options(call.step)
+        if "ddof" in OPS[call.step.op].options:
+            options["ddof"] = call.step.ddof  # torch corrects by 1 unless told.
+        if call.step.keepdims and call.step.axis is None:
+            options = {"axis": None, **options}
+        if isinstance(call.step.axes, tuple) and call.step.op == "tensordot":
+            options["axes"] = tuple([s] if isinstance(s, int) else list(s) for s in call.step.axes)
+        return options
+
+    def spell_reduction(self, step: Spelling) -> str:
+        op, (x,) = step.call.step.op, step.args
+        if op == "cumsum" and step.call.step.axis is None:
+            step.args, step.options = [f"{x}.flatten()"], {"axis": "0", **step.options}
+        names = {"axis": "dim", "keepdims": "keepdim", "ddof": "correction"}
+        return self.function_call(NAMES.get(op, op), step, **names)
+
+    def spell_moments(self, step: Spelling) -> str:
+        return f"var, mean = {self.spell_reduction(step)}\n{step.result}"
+
+    def spell_tensordot(self, step: Spelling) -> str:
+        return self.function_call("tensordot", step, axes="dims")
+
+    def spell_broadcast(self, step: Spelling) -> str:
+        if step.call.step.via == "like":
+            return f"torch.broadcast_to({step.args[0]}, {step.options['shape']})"
+        return self.broadcast_view(step.args[0], step.options["shape"])
+
+    def spell_reshape(self, step: Spelling) -> str:
+        return f"{step.args[0]}.reshape({step.options['shape']})"
+
+    def spell_transpose(self, step: Spelling) -> str:
+        order = step.call.step.axes or tuple(range(step.call.ranks[0]))[::-1]
+        return f"{step.args[0]}.permute({order})"
+
+    def spell_flip(self, step: Spelling) -> str:
+        return f"{step.args[0]}.flip({step.options['axis']})"
+
+    def spell_take(self, step: Spelling) -> str:
+        return f"{step.args[0]}[{step.index()}]"
+
+    def spell_full(self, step: Spelling) -> str:
+        device = f', device="{self.device}"' if self.device else ""
+        rest = step.keywords("shape")
+        return f"torch.full({step.options['shape']}{rest}{device})"
+
+    def copy(self, tensor: str) -> str:
+        return f"{tensor}.clone()"
+
+    def transposed_view(self, tensor: str, order: tuple[int, ...]) -> str:
+        return f"{tensor}.T" if len(order) == 2 else f"{tensor}.permute{order}"
+
+    def broadcast_view(self, tensor: str, shape: str) -> str:
+        return f"{tensor}.expand({shape})"
+
+    def graph(self, body: Body) -> str:
+        if not self.compiled:
+            return ""
+        static = not body.sizes and not any(None in shape for _, shape in body.types)
+        lines = [
+            'assert torch.compiler.is_compiling(), "fell back to eager"',
+            *body.lines,
+            f"return {', '.join(body.outputs)}",
+        ]
+        # The comment keeps programs that would each need a compile of their own apart.
+        return (
+            f"@torch.compile(fullgraph=True, dynamic={not static})  # {body.described()}\n"
+            + function_source("compute", body.inputs + body.sizes, lines)
+        )
+
+    def invocation(self, body: Body) -> list[str]:
+        outputs = ", ".join(body.outputs)
+        lines = body.lines
+        if self.compiled:
+            lines = [f"{outputs} = compute({', '.join(body.inputs + body.sizes)})"]
+        if body.phase == "forward":
+            return [*lines, f"return [{outputs}]"]
+        before = [f"{x} = {x}.detach().requires_grad_()" for x in body.inputs]
+        if body.phase == "accumulate":
+            before += [f"{x}.grad = torch.full_like({x}, {GRADIENT_BEFORE})" for x in body.inputs]
+        backward = f"torch.autograd.backward([{outputs}], [{', '.join(body.cotangents)}])"
+        gradients = ", ".join(f"{x}.grad" for x in body.inputs)
+        return [*before, *lines, backward, f"return [{outputs}, {gradients}]"]
+
+    def headline(self, error: str) -> str:
+        lines = error.strip().splitlines()
+        compiler = next((line for line in lines if " error: " in line), None)
+        if "CppCompileError" in lines[0] and compiler:
+            return f"{lines[0]}: {compiler.partition(' error: ')[2]}"
+        return lines[0]

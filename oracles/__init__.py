@@ -1,0 +1,1 @@
+"""NumPy reference values and gradients, their error bounds, and the comparison."""

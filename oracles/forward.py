@@ -1,0 +1,182 @@
+"""The reference result of each step, with bounds carried through the chain."""
+
+import math
+from collections.abc import Sequence
+from functools import partial
+
+import numpy as np
+
+from fuzzspec.model.calls import REAL_PART, Call
+from fuzzspec.model.case import INPUT_NAMES, PARTS, STEP_NAMES, Case, Step
+from fuzzspec.model.dtypes import CARRIER, INEXACT, Array
+from fuzzspec.model.ops import OPS, numpy_options
+from fuzzspec.model.semantics import Semantics, Unchecked
+from fuzzspec.model.wiring import Wiring, normal_axes
+from fuzzspec.oracles import reductions
+from fuzzspec.oracles.estimate import Estimate, Precision, cast, exactly, precision_of
+from fuzzspec.oracles.linear import Kernel, LinearOp, added, bounded, multiplied, negated, summed
+
+
+class Refused(Exception):
+    """NumPy refuses the call, and so should the target."""
+
+
+class Forward:
+    """Evaluates a case, and keeps what the backward pass and the explanation need."""
+
+    def __init__(
+        self, case: Case, calls: Sequence[Call], inputs: Sequence[Array], semantics: Semantics
+    ) -> None:
+        self.case, self.calls, self.semantics = case, calls, semantics
+        self.values = {
+            name: exactly(array, operand.dtype, semantics.flushes_to_zero)
+            for name, operand, array in zip(INPUT_NAMES, case.inputs, inputs, strict=False)
+        }
+
+    def run(self) -> list[Estimate]:
+        for name, call in zip(STEP_NAMES, self.calls, strict=False):
+            try:
+                outputs = self._step(call)
+            except (ValueError, IndexError, TypeError) as refusal:
+                if len(self.calls) > 1:
+                    raise Unchecked("NumPy refuses a step of the chain") from refusal
+                raise Refused(str(refusal)) from refusal
+            self.values[name] = outputs[0]
+        return outputs
+
+    def operands(self, call: Call) -> list[Estimate]:
+        return [
+            self.values[arg] if isinstance(arg, str) else _number(arg, call.dtype)
+            for arg in call.step.args
+        ]
+
+    def precision(self, step: Step, dtype: str) -> Precision:
+        accumulator = self.semantics.accumulator(step, dtype)
+        return precision_of(dtype, accumulator, self.semantics.flushes_to_zero)
+
+    def _step(self, call: Call) -> list[Estimate]:
+        step, operands = self.semantics.restated(call.step), self.operands(call)
+        op = OPS[step.op]
+        if call.wiring is None:
+            if op.family == "write":
+                raise ValueError("the write does not fit its operand")
+            self._numpy(step)(*(operand.value for operand in operands))
+            raise Unchecked("NumPy accepts these arguments for historical reasons only")
+        if op.family == "constant":
+            array = np.full(self.case.concrete(call.shape), step.fill_value, CARRIER[call.dtype])
+            return [exactly(array, call.dtype)]
+        if op.family in ("view", "broadcast"):
+            return [operands[0].moved(self._numpy(step))]
+        if step.op in ("argmax", "argmin"):
+            assert not isinstance(step.axis, tuple)
+            return [reductions.extreme_index(operands[0], step.axis, step.keepdims, step.op)]
+        operands = [cast(operand, call.dtype) for operand in operands]
+        if op.family == "write":
+            return [self._write(step, *operands)]
+        if call.dtype not in INEXACT:
+            return [self._integer(step, operands, call.dtype)]
+        precision = self.precision(step, call.dtype)
+        if op.family == "contraction":
+            linear = _contraction(self._numpy(step), call.wiring, operands)
+            return [bounded(linear, operands, precision)]
+        if op.family == "elementwise":
+            return [_elementwise(step.op, operands, precision)]
+        return self._reduction(step, operands[0], precision)
+
+    def _numpy(self, step: Step) -> Kernel:
+        options = numpy_options(step, self.case)
+        options.pop("dtype", None)  # The operands are cast beforehand.
+        if step.op == "einsum":
+            return partial(np.einsum, step.subscripts)
+        function = getattr(np, "var" if step.op == "moments" else step.op)
+        return partial(function, **options) if options else function
+
+    def _integer(self, step: Step, operands: list[Estimate], dtype: str) -> Estimate:
+        options = {"dtype": dtype} if "dtype" in OPS[step.op].options else {}
+        value = self._numpy(step)(*(operand.value for operand in operands), **options)
+        return Estimate(np.asarray(value, dtype), dtype)
+
+    def _write(self, step: Step, whole: Estimate, part: Estimate) -> Estimate:
+        index = part_index(step, whole.value.ndim)
+        if step.op == "add_part":
+            old = whole.moved(lambda x: x[index])
+            if whole.dtype in INEXACT:
+                part = added(old, part, self.precision(step, whole.dtype))
+            else:
+                part = Estimate(old.value + part.value, whole.dtype)
+        value = whole.value.copy()
+        value[index] = part.value
+        if whole.error is None and part.error is None:
+            return Estimate(value, whole.dtype)
+        error = whole.errors().copy()
+        error[index] = part.errors()
+        return Estimate(value, whole.dtype, error)
+
+    def _reduction(self, step: Step, x: Estimate, precision: Precision) -> list[Estimate]:
+        axes = normal_axes(step.axis, x.value.ndim)
+        if step.op == "cumsum":
+            linear = LinearOp(self._numpy(step), reductions.count_of(x, axes))
+            return [bounded(linear, [x], precision)]
+        outputs = []
+        if step.op in ("sum", "mean", "moments"):
+            outputs.append(summed(x, axes, precision, mean=step.op != "sum"))
+        if step.op == "moments":
+            outputs[0] = reductions.running_mean(x, axes, outputs[0], precision)
+        if step.op in ("var", "std", "moments"):
+            spread = reductions.variance(x, axes, step.ddof, precision, root=step.op == "std")
+            spread.dtype = REAL_PART.get(spread.dtype, spread.dtype)
+            outputs.append(spread)
+        if step.op == "prod":
+            outputs.append(reductions.product(x, axes, precision))
+        if step.op in ("max", "min"):
+            outputs.append(reductions.extreme(x, axes, step.op))
+        kept = () if step.keepdims else axes
+        return [output.moved(lambda array: np.asarray(array).squeeze(kept)) for output in outputs]
+
+
+def part_index(step: Step, rank: int) -> tuple[slice, ...]:
+    (axis,) = normal_axes(step.axis, rank)
+    return (slice(None),) * axis + (PARTS[step.part or "first"],)
+
+
+def is_staged(wiring: Wiring) -> bool:
+    """Whether an einsum may be done as several contractions."""
+    if len(wiring.operands) != 2:
+        return len(wiring.operands) > 2
+    left, right = wiring.operands
+    return any((label in left) != (label in right) for label in wiring.reduced)
+
+
+def _number(number: float, dtype: str) -> Estimate:
+    if dtype in INEXACT:
+        return Estimate(np.array(float(number)), "float64")
+    return Estimate(np.array(number, dtype), dtype)
+
+
+def _elementwise(op: str, operands: list[Estimate], precision: Precision) -> Estimate:
+    if op == "negative":
+        return negated(operands[0])
+    left, right = operands
+    if op == "multiply":
+        return multiplied(left, right, precision)
+    return added(left, negated(right) if op == "subtract" else right, precision)
+
+
+def _contraction(apply: Kernel, wiring: Wiring, operands: list[Estimate]) -> LinearOp:
+    shapes = [operand.value.shape for operand in operands]
+    lengths = wiring.lengths(shapes)
+
+    def term_by_term(*arrays: Array) -> Array:
+        shape = [math.prod(lengths[label] for label in axis) for axis in wiring.result]
+        return np.einsum(wiring.subscripts, *arrays).reshape(shape)
+
+    # A summed axis that broadcasts belongs to one operand alone, which can be summed first.
+    stretched = any(
+        label in wiring.reduced and length != lengths[label]
+        for labels, shape in zip(wiring.operands, shapes, strict=True)
+        for label, length in zip(labels, shape, strict=True)
+        if label in wiring.stretchy
+    )
+    terms = math.prod([lengths[label] for label in wiring.reduced])
+    staged = stretched or is_staged(wiring)
+    return LinearOp(apply, terms, multiplies=True, ieee=term_by_term, staged=staged)

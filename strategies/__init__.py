@@ -1,0 +1,5 @@
+"""Hypothesis strategies for tensor programs near the edges."""
+
+from fuzzspec.strategies.public import arrays, cases
+
+__all__ = ["arrays", "cases"]

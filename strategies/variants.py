@@ -1,0 +1,44 @@
+"""Many cases from one program, which differ in sizes and values but can share a compiled graph."""
+
+from collections.abc import Iterator, Sequence
+
+from msgspec.structs import replace
+
+from fuzzspec.model.calls import Call
+from fuzzspec.model.case import Case, Input
+from fuzzspec.model.scope import Scope, Specialisation
+from fuzzspec.strategies.chooser import Chooser
+from fuzzspec.strategies.layouts import draw_layout
+from fuzzspec.strategies.sizes import COMPILED_TIERS, TIERS, Sizer
+from fuzzspec.strategies.values import draw_values
+
+CASES_PER_LAYOUT = 8
+
+
+def variants(
+    choose: Chooser,
+    program: Case,
+    calls: Sequence[Call],
+    scope: Scope,
+    specialisation: Specialisation = "nothing",
+) -> Iterator[Case]:
+    compiled = specialisation != "nothing"
+    sizer = Sizer(program, calls, COMPILED_TIERS if compiled else TIERS)
+    if specialisation == "strides" and not program.static:
+        sizer.pin_units(choose)
+    inputs, sizes, count = program.inputs, sizer.draw(choose), 0
+    free_layouts = specialisation != "strides" and not any(x.overlaps for x in inputs)
+    while True:
+        recipes = draw_values(choose, program, sizes)
+        filled = tuple(
+            x if x.overlaps else Input(x.shape, x.dtype, recipe, x.layout)
+            for x, recipe in zip(inputs, recipes, strict=True)
+        )
+        yield Case(filled, program.steps, sizes, program.phase, program.static)
+        count += 1
+        if not (program.static and compiled):
+            sizes = sizer.draw(choose)
+        if free_layouts and count % CASES_PER_LAYOUT == 0:
+            inputs = tuple(
+                replace(x, layout=draw_layout(choose, len(x.shape), scope)) for x in inputs
+            )
