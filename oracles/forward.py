@@ -58,26 +58,28 @@ class Forward:
         step, operands = self.semantics.restated(call.step), self.operands(call)
         op = OPS[step.op]
         if call.wiring is None:
-            if op.family == "write":
-                raise ValueError("the write does not fit its operand")
             self._numpy(step)(*(operand.value for operand in operands))
             raise Unchecked("NumPy accepts these arguments for historical reasons only")
         if op.family == "constant":
             array = np.full(self.case.concrete(call.shape), step.fill_value, CARRIER[call.dtype])
             return [exactly(array, call.dtype)]
+        if step.op == "take" and not operands[0].value.shape[call.wiring.reduced[0]]:
+            raise Unchecked("an empty axis has no element to take")
         if op.family in ("view", "broadcast"):
             return [operands[0].moved(self._numpy(step))]
         if step.op in ("argmax", "argmin"):
             assert not isinstance(step.axis, tuple)
             return [reductions.extreme_index(operands[0], step.axis, step.keepdims, step.op)]
         operands = [cast(operand, call.dtype) for operand in operands]
+        if step.op == "einsum" and len(call.dtypes) > 1 and _is_staged(call.wiring, operands):
+            raise Unchecked("an einsum in stages has no agreed point at which dtypes are promoted")
         if op.family == "write":
             return [self._write(step, *operands)]
         if call.dtype not in INEXACT:
             return [self._integer(step, operands, call.dtype)]
         precision = self.precision(step, call.dtype)
         if op.family == "contraction":
-            linear = _contraction(self._numpy(step), call.wiring, operands)
+            linear = _contraction(step.op, self._numpy(step), call.wiring, operands)
             return [bounded(linear, operands, precision)]
         if op.family == "elementwise":
             return [_elementwise(step.op, operands, precision)]
@@ -139,12 +141,15 @@ def part_index(step: Step, rank: int) -> tuple[slice, ...]:
     return (slice(None),) * axis + (PARTS[step.part or "first"],)
 
 
-def is_staged(wiring: Wiring) -> bool:
-    """Whether an einsum may be done as several contractions."""
-    if len(wiring.operands) != 2:
-        return len(wiring.operands) > 2
-    left, right = wiring.operands
-    return any((label in left) != (label in right) for label in wiring.reduced)
+def _is_staged(wiring: Wiring, operands: list[Estimate]) -> bool:
+    """Whether it may be done in steps: with three operands, or an axis that one can sum alone."""
+    if len(operands) != 2:
+        return len(operands) > 2
+    left, right = (
+        dict(zip(labels, operand.value.shape, strict=True))
+        for labels, operand in zip(wiring.operands, operands, strict=True)
+    )
+    return any(left.get(label) != right.get(label) for label in wiring.reduced)
 
 
 def _number(number: float, dtype: str) -> Estimate:
@@ -162,21 +167,15 @@ def _elementwise(op: str, operands: list[Estimate], precision: Precision) -> Est
     return added(left, negated(right) if op == "subtract" else right, precision)
 
 
-def _contraction(apply: Kernel, wiring: Wiring, operands: list[Estimate]) -> LinearOp:
+def _contraction(op: str, apply: Kernel, wiring: Wiring, operands: list[Estimate]) -> LinearOp:
     shapes = [operand.value.shape for operand in operands]
     lengths = wiring.lengths(shapes)
 
     def term_by_term(*arrays: Array) -> Array:
         shape = [math.prod(lengths[label] for label in axis) for axis in wiring.result]
-        return np.einsum(wiring.subscripts, *arrays).reshape(shape)
+        # Copies, since einsum takes a factor with a zero stride out of the sum.
+        return np.einsum(wiring.subscripts, *map(np.copy, arrays)).reshape(shape)
 
-    # A summed axis that broadcasts belongs to one operand alone, which can be summed first.
-    stretched = any(
-        label in wiring.reduced and length != lengths[label]
-        for labels, shape in zip(wiring.operands, shapes, strict=True)
-        for label, length in zip(labels, shape, strict=True)
-        if label in wiring.stretchy
-    )
     terms = math.prod([lengths[label] for label in wiring.reduced])
-    staged = stretched or is_staged(wiring)
+    staged = op == "einsum" and _is_staged(wiring, operands)
     return LinearOp(apply, terms, multiplies=True, ieee=term_by_term, staged=staged)

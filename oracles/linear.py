@@ -114,6 +114,7 @@ def _with_nonfinite(op: LinearOp, operands: Sequence[Estimate], precision: Preci
     result = overlaid(finite, reached > 0, value, np.where(settled, 0.0, ANY_NONFINITE))
     # Zero times a non-finite number is NaN, or 0 for a kernel that skips zeros.
     unknown = touches([operand.unknown() for operand in operands], anything) > 0
+    unknown |= op.staged and not op.terms  # An empty sum is such a zero.
     return overlaid(result, ((reached > 0) & (certain == 0)) | unknown, result.value, UNJUDGED)
 
 

@@ -64,6 +64,7 @@ def variance(
     scale = count / (count - ddof)
     value, error = spread * scale, error * scale
     if root:
+        error = np.where(value + error <= precision.largest, error, UNJUDGED)
         low, high = np.sqrt(np.maximum(value - error, 0)), np.sqrt(value + error)
         value = np.sqrt(value)
         error = np.maximum(high - value, value - low)

@@ -29,6 +29,7 @@ PARALLEL = Tier((*_around(8192, 16384, 32768, 32768, 65536), 32770, 40000, 50001
 TIERS = weighted((SMALL, 124), (VECTORS, 63), (BLOCKS, 11), (PARALLEL, 2))
 # Beside a compile, no case is dear.
 COMPILED_TIERS = weighted((SMALL, 45), (VECTORS, 38), (BLOCKS, 13), (PARALLEL, 4))
+MODEST_TIERS = weighted((SMALL, 3), (VECTORS, 1))
 WORK_PER_ELEMENT = 16
 
 

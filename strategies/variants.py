@@ -9,7 +9,7 @@ from fuzzspec.model.case import Case, Input
 from fuzzspec.model.scope import Scope, Specialisation
 from fuzzspec.strategies.chooser import Chooser
 from fuzzspec.strategies.layouts import draw_layout
-from fuzzspec.strategies.sizes import COMPILED_TIERS, TIERS, Sizer
+from fuzzspec.strategies.sizes import COMPILED_TIERS, MODEST_TIERS, TIERS, Sizer
 from fuzzspec.strategies.values import draw_values
 
 CASES_PER_LAYOUT = 8
@@ -23,7 +23,8 @@ def variants(
     specialisation: Specialisation = "nothing",
 ) -> Iterator[Case]:
     compiled = specialisation != "nothing"
-    sizer = Sizer(program, calls, COMPILED_TIERS if compiled else TIERS)
+    tiers = MODEST_TIERS if not scope.large else COMPILED_TIERS if compiled else TIERS
+    sizer = Sizer(program, calls, tiers)
     if specialisation == "strides" and not program.static:
         sizer.pin_units(choose)
     inputs, sizes, count = program.inputs, sizer.draw(choose), 0

@@ -35,19 +35,19 @@ class Bench:
 
     def __init__(self, target: Target, benches: "Benches") -> None:
         self.target, self.benches = target, benches
-        self.setup = Setup(target.header(), target.poison, target.poison_interval, target.audit)
+        self.setup = Setup(target.header(), target.poison, target.poison_interval, target.audit, target.settle)
         self.python = self._start()
         # The search keeps one worker for a long time, so that calls can affect later ones.
         self.search_worker: Worker | None = None
         self.history: list[Any] = []
         try:
             worker = self.new_worker()
-            self.facts = worker.probe(target.probe, target.ops)
+            self.facts = worker.probe(target.probe, list(OPS))
             worker.close()
         except BaseException:
             self.close()
             raise
-        target.version, target.ops = self.facts["version"], tuple(self.facts["ops"])
+        target.version, target.probed_ops = self.facts["version"], self.facts["ops"]
 
     def _start(self) -> str:
         python = interpreter_for(self.target)
@@ -70,10 +70,11 @@ class Bench:
         return replace(
             wanted,
             dtypes=tuple(dtype for dtype in wanted.dtypes if dtype in target.dtypes),
-            ops=tuple(op for op in wanted.ops if op in target.ops),
+            ops=tuple(filter(target.has_op, wanted.ops)),
             phases=tuple(phase for phase in wanted.phases if phase in target.phases),
             strides=tuple(stride for stride in wanted.strides if stride in target.strides),
             permuted=wanted.permuted and target.permuted,
+            large=wanted.large and target.large,
             spellings=target.broadcast_spellings,
         )
 
@@ -81,12 +82,14 @@ class Bench:
         scope, gaps = self.scope(wanted), list(self.facts["gaps"])
         layouts = [f"{stride} stride" for stride in wanted.strides if stride not in scope.strides]
         missing: dict[str, Sequence[str]] = {
-            "ops": [op for op in OPS if op not in self.target.ops],
+            "ops": [op for op in OPS if not self.target.has_op(op)],
             "dtypes": [dtype for dtype in wanted.dtypes if dtype not in scope.dtypes],
             "phases": [phase for phase in wanted.phases if phase not in scope.phases],
             "layouts": layouts + ["permuted"] * (not scope.permuted),
         }
         gaps += [f"{what} that it lacks: {', '.join(v)}" for what, v in missing.items() if v]
+        if not scope.large:
+            gaps.append("axes longer than 130, as this backend loops in Python")
         version, device = self.facts["version"], self.facts["device"]
         return TargetReport(self.target.spec.text, "", version, device, self.python, {}, gaps)
 

@@ -67,7 +67,8 @@ def explain(lab: Lab, case: Case) -> Explanation:
         other: traits_of(lab.trial(other)).traits for other, v in verdicts.items() if v is not None
     }
     passing = [other for other in traits if not verdicts[other]]
-    failing = [traits[other] for other in traits if verdicts[other]]
+    # Empty tensors have bugs of their own, so their failures say nothing about this one.
+    failing = [traits[x] for x in traits if verdicts[x] and ("empty" in traits[x]) <= ("empty" in own)]
     needs = needed_traits(list(own), failing, [traits[other] for other in passing])
     if case.earlier and EARLIER_CALLS not in needs:
         needs.insert(0, EARLIER_CALLS)
@@ -75,7 +76,7 @@ def explain(lab: Lab, case: Case) -> Explanation:
     if False in by_dtype.values():
         dtypes = tuple(dtype for dtype in DTYPES if by_dtype.get(dtype) or dtype == present[0])
 
-    sentences = [f"Only when {own[trait]}." for trait in needs]
+    sentences = [f"Only when {own[trait]}." for trait in needs if trait != "~not empty"]
     if dtypes:
         spared = [dtype for dtype, fails in by_dtype.items() if fails is False]
         few = len(dtypes) <= len(spared)

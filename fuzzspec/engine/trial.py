@@ -58,7 +58,7 @@ def _require_supported(case: Case, target: Target) -> None:
     if case.phase not in target.phases:
         raise Unchecked(f"the target has no {case.phase} phase")
     for step in case.steps:
-        if step.op not in target.ops:
+        if not target.has_op(step.op):
             raise Unchecked(f"the target has no {step.op}")
     for dtype in [x.dtype for x in case.inputs] + [step.dtype for step in case.steps]:
         if dtype and dtype not in target.dtypes:

@@ -102,6 +102,8 @@ def require_defined(case: Case, calls: Sequence[Call]) -> None:
 
 def _require_defined_call(call: Call) -> None:
     op = OPS[call.step.op]
+    if call.wiring is None and op.family in ("write", "view"):
+        raise Unchecked("the axes do not fit the operand")
     if op.ordered and KIND[call.operands[0].dtype] == "c":
         raise Unchecked("complex numbers have no agreed order")
     if op.name in ("subtract", "negative") and "bool" in call.dtypes:

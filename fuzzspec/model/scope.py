@@ -28,6 +28,7 @@ class Scope:
     permuted: bool = True
     spellings: tuple[str, ...] = ()  # Of a broadcast, beside broadcast_to.
     max_steps: int = 4
+    large: bool = True  # Whether lengths go past the thresholds of blocks and threads.
     refusals: bool = True  # Whether to make calls that NumPy refuses.
     scalars: bool = True  # Whether an operand may be a Python number.
     # The optional arguments of the last step, each with its values or None for any. None for all.

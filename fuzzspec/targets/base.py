@@ -83,6 +83,7 @@ class Target(Semantics):
     phases: tuple[Phase, ...] = ("forward",)
     strides: tuple[Stride, ...] = STRIDES
     permuted = True
+    large = True  # False for an interpreter, which has no blocks or threads and is slow on them.
     broadcast_spellings: tuple[str, ...] = ()
     limits: Sequence[Limit] = ()
 
@@ -91,6 +92,7 @@ class Target(Semantics):
     preload = ""  # Imports that are safe to do once, before worker processes fork.
     probe = ""  # Source that sets `version`, may set `device` and `ops`, and raises if unusable.
     audit = ""  # An expression in `results` that gives a reason if the backend did not run.
+    settle = ""  # Raises a pending asynchronous error, so that a later case does not get it.
     environment: ClassVar[Mapping[str, str]] = {}
     poison = NUMPY_CACHE_POISON
     poison_interval = 256  # Calls.
@@ -103,7 +105,10 @@ class Target(Semantics):
     def __init__(self, spec: TargetSpec) -> None:
         self.spec = spec
         self.version = spec.version
-        self.ops: tuple[str, ...] = tuple(OPS)
+        self.probed_ops: Sequence[str] = tuple(OPS)
+
+    def has_op(self, op: str) -> bool:
+        return op in self.probed_ops
 
     @property
     def release(self) -> tuple[int, ...]:

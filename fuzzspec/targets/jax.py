@@ -48,6 +48,14 @@ class JaxTarget(Target):
             return left if left in INEXACT else right
         return super().promoted(left, right)
 
+    def sum_dtype(self, step: Step, dtype: str) -> str:
+        """cumsum keeps an integer dtype, as its documentation says."""
+        return dtype if step.op == "cumsum" and dtype != "bool" else super().sum_dtype(step, dtype)
+
+    def accumulator(self, step: Step, dtype: str) -> str:
+        """Like NumPy's, JAX's cumsum holds its running total in the dtype of the result."""
+        return dtype if step.op == "cumsum" else super().accumulator(step, dtype)
+
     def mean_dtype(self, step: Step, dtype: str) -> str:
         return "float64" if KIND[dtype] != "b" and bits(dtype) == 64 else "float32"
 

@@ -7,6 +7,9 @@ from dataclasses import dataclass
 from fuzzspec.model.calls import Call
 from fuzzspec.model.dtypes import KIND
 
+CONTRACTIONS = ("tensordot", "dot", "matmul", "inner", "einsum")
+WRITES = ("set_part", "add_part")
+
 
 @dataclass(frozen=True)
 class Limit:

@@ -11,8 +11,6 @@ version, device = mx.__version__, str(ctx)
 if ctx.device_type == "gpu" and not mx.context.num_gpus():
     raise RuntimeError("MXNet finds no CUDA device")
 mx.np.zeros(1, ctx=ctx).asnumpy()
-if version.startswith("1."):
-    ops = [op for op in ops if op not in ("kron", "full")]
 """
 POISON = """\
 def poison():
@@ -36,6 +34,7 @@ class MXNetTarget(Target):
     preload = "import mxnet"
     probe = PROBE
     audit = "any(x.ctx != ctx for x in results) and 'left the device'"
+    settle = "mx.npx.waitall()"
     poison, poison_interval = POISON, 4
     environment = {  # noqa: RUF012
         "MXNET_CPU_TEMP_COPY": "1",  # One workspace, so that the poison reaches every operator.
@@ -54,6 +53,9 @@ class MXNetTarget(Target):
             self.limits = (*LIMITS, *HYBRID_LIMITS)
             self.specialisation = "shapes"
             self.audit = f"block._cached_op is None and 'ran unhybridized' or {self.audit}"
+
+    def has_op(self, op: str) -> bool:
+        return op != "kron" or self.release >= (2, 0)
 
     def own_version(self) -> str:
         return "1.9.1"
@@ -87,9 +89,11 @@ class MXNetTarget(Target):
 
     def spell_moments(self, step: Spelling) -> str:
         axis, rank = step.call.step.axis, step.call.ranks[0]
-        axes = "" if axis is None else f", axes={normal_axes(axis, rank)}"
+        axes = f", axes={normal_axes(axis, rank)}"
         moments = f"mx.nd.moments({step.args[0]}.as_nd_ndarray(){axes}{step.keywords('axis')})"
-        return f"mean, var = {moments}\nmean.as_np_ndarray(), var.as_np_ndarray()"
+        # The older interface has no 0-d results, and gives shape (1,) in their place.
+        suffix = ".as_np_ndarray()" + ".reshape(())" * (not step.call.shape)
+        return f"mean, var = {moments}\nmean{suffix}, var{suffix}"
 
     def spell_reshape(self, step: Spelling) -> str:
         return f"{step.args[0]}.reshape({step.options['shape']})"

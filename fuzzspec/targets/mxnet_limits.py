@@ -1,20 +1,46 @@
 """What MXNet cannot express, or refuses on purpose."""
 
-from fuzzspec.targets.limits import Limit
-
-WRITES = ("set_part", "add_part")
+from fuzzspec.targets.limits import CONTRACTIONS, WRITES, Limit, has_dtype, has_kind, mixes_dtypes
 
 LIMITS: tuple[Limit, ...] = (
     Limit(
-        "MXNet's moments takes no ddof, and its empty axes mean every axis",
+        "MXNet's moments takes no ddof, no 0-d operand and no empty tuple of axes",
         ["moments"],
-        lambda call: call.step.ddof or call.step.axis == () or call.wiring is None,
+        lambda call: call.step.ddof or not call.wiring or not call.wiring.reduced,
     ),
     Limit("MXNet records no gradient through a write", WRITES, backward=True),
     Limit(
         "MXNet's broadcast_like takes operands of one rank",
         ["broadcast_to"],
         lambda call: call.step.via == "like" and call.ranks[0] != len(call.shape),
+    ),
+    Limit(
+        "MXNet's argmax and argmin take no keepdims",
+        ["argmax", "argmin"],
+        lambda call: call.step.keepdims,
+        r"unexpected keyword argument 'keepdims'",
+    ),
+    Limit(
+        "many of MXNet's kernels stop at five or six axes",
+        when=lambda call: max(*call.ranks, len(call.shape), len(call.work()), 0) > 5,
+        message=r"ndim=\d+ ?too large|at most 6 dimensions",
+    ),
+    Limit(
+        "many of MXNet's kernels have no bool",
+        when=has_dtype("bool"),
+        message=r"Unknown type enum 7|not support boolean|not bool|expected unknown|got unknown",
+    ),
+    Limit(
+        "MXNet contracts float32 and float64 only on the CPU",
+        (*CONTRACTIONS, "outer", "kron"),
+        lambda call: has_kind("biu")(call) or has_dtype("float16")(call),
+        r"only supports? (float32/float64|floating point types|32-bit and 64-bit floating)",
+    ),
+    Limit(
+        "MXNet's contractions and writes take operands of one dtype",
+        (*CONTRACTIONS, "outer", "kron", *WRITES),
+        mixes_dtypes,
+        r"Incompatible attr in node",
     ),
 )
 

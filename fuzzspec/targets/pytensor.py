@@ -72,6 +72,7 @@ class PyTensorTarget(Target):
         )
         if linker == "py":
             self.imports += '\npytensor.config.cxx = ""'
+            self.large = False
         self.probe = PROBE.format(mode=self.mode)
         self.cases_per_program, self.compile_budget = (24, 0) if linker == "py" else (120, 50)
         if linker == "c":
@@ -95,6 +96,9 @@ class PyTensorTarget(Target):
         old = self.release < (2, 18)
         extras = {"jax": ["jax"], "numba": ["numba"]}.get(self.linker, [])
         return [f"pytensor=={version}", "setuptools<66" if old else "setuptools", *extras]
+
+    def has_op(self, op: str) -> bool:
+        return op != "inner"
 
     def siblings(self) -> list[str]:
         return [backend for backend in MODES if backend != (self.linker or "numba")]

@@ -1,8 +1,7 @@
 """What torch cannot express, or refuses on purpose."""
 
-from fuzzspec.targets.limits import Limit, has_dtype, has_kind, mixes_dtypes
+from fuzzspec.targets.limits import CONTRACTIONS, Limit, has_dtype, has_kind, mixes_dtypes
 
-CONTRACTIONS = ("tensordot", "dot", "matmul", "inner", "einsum")
 
 LIMITS: tuple[Limit, ...] = (
     Limit("torch.dot takes 1-D tensors only", ["dot"], lambda call: call.ranks != (1, 1)),
@@ -33,8 +32,7 @@ LIMITS: tuple[Limit, ...] = (
     Limit(
         "torch's mean, var and std take floating-point and complex input only",
         ["mean", "var", "std", "moments"],
-        has_kind("biu"),
-        r"floating point (or|and) complex",
+        lambda call: has_kind("biu")(call) and not call.step.dtype,
     ),
     Limit(
         "torch's argmax and argmin take no bool",

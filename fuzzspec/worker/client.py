@@ -41,6 +41,7 @@ class Setup(NamedTuple):
     poison: str
     poison_interval: int
     audit: str
+    settle: str
 
 
 class _Line:

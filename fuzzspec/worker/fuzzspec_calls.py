@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import linecache
 import warnings
 from collections import OrderedDict
@@ -11,6 +12,7 @@ import numpy as np
 
 GRAPHS_KEPT = 32
 FUNCTIONS_KEPT = 512
+MOST_PENDING_ERRORS = 16
 Packed = Any  # An array as its bytes, its dtype's code and its shape.
 
 
@@ -22,17 +24,23 @@ def unpack(packed: Packed) -> Any:
     return np.ndarray(packed[2], packed[1], packed[0])
 
 
+def differs(array: Any, packed: Packed) -> bool:
+    """The bytes nearly always settle it. A round trip through bfloat16 may change a NaN's."""
+    return pack(array) != packed and not np.array_equal(array, unpack(packed), equal_nan=True)
+
+
 def describe(error: BaseException) -> str:
     return f"{type(error).__name__}: {error}"
 
 
 class Runner:
-    def __init__(self, header: str, poison: str, poison_interval: int, audit: str) -> None:
+    def __init__(self, header: str, poison: str, poison_interval: int, audit: str, settle: str) -> None:
         self.namespace: dict[str, Any] = {"__name__": "fuzzspec_case"}
         exec(header + "\n" + poison, self.namespace)
         self.poison = self.namespace["poison"] if poison else None
         self.poison_interval, self.since_poison = poison_interval, 0
         self.audit = compile(audit, "<audit>", "eval") if audit else None
+        self.settle = settle
         self.graphs: OrderedDict[str, dict[str, Any]] = OrderedDict()
         self.functions: dict[tuple[str, str], Any] = {}
         self.converters: dict[str, Any] = {}
@@ -63,11 +71,18 @@ class Runner:
             results = function(*tensors, *sizes)
             packed = [(self._dtype_name(x), pack(np.asarray(reader(x)))) for x in results]
             after = [reader(tensor) for tensor in tensors]
-            changed = [at for at, x in enumerate(after) if pack(x) != arrays[at]]
+            changed = [at for at, x in enumerate(after) if differs(x, arrays[at])]
             fallback = self.audit and eval(self.audit, dict(namespace, results=results))
         except Exception as error:
+            self._drop_pending_errors()
             return "raised", describe(error)
         return "returned", packed, changed, fallback or namespace.get("fuzzspec_fallback", "")
+
+    def _drop_pending_errors(self) -> None:
+        for _ in range(MOST_PENDING_ERRORS):
+            with contextlib.suppress(Exception):
+                exec(self.settle, self.namespace)
+                return
 
     def _function(self, graph: str, run: str) -> tuple[dict[str, Any], Any]:
         if graph not in self.graphs:
