@@ -13,7 +13,15 @@ from fuzzspec.model.ops import OPS, numpy_options
 from fuzzspec.model.semantics import Semantics, Unchecked
 from fuzzspec.model.wiring import Wiring, normal_axes
 from fuzzspec.oracles import reductions
-from fuzzspec.oracles.estimate import Estimate, Precision, cast, exactly, precision_of
+from fuzzspec.oracles.estimate import (
+    UNJUDGED,
+    Estimate,
+    Precision,
+    cast,
+    exactly,
+    overlaid,
+    precision_of,
+)
 from fuzzspec.oracles.linear import Kernel, LinearOp, added, bounded, multiplied, negated, summed
 
 
@@ -82,7 +90,14 @@ class Forward:
             linear = _contraction(step.op, self._numpy(step), call.wiring, operands)
             return [bounded(linear, operands, precision)]
         if op.family == "elementwise":
-            return [_elementwise(step.op, operands, precision)]
+            result = _elementwise(step.op, operands, precision)
+            if (
+                self.semantics.cancels_terms
+                and step.op != "multiply"
+                and self.case.repeats_a_value()
+            ):
+                result = overlaid(result, np.isnan(result.value), result.value, UNJUDGED)
+            return [result]
         return self._reduction(step, operands[0], precision)
 
     def _numpy(self, step: Step) -> Kernel:

@@ -12,7 +12,15 @@ from fuzzspec.model.case import GRADIENT_BEFORE, INPUT_NAMES, STEP_NAMES, Step
 from fuzzspec.model.dtypes import Array, float_format
 from fuzzspec.model.ops import OPS
 from fuzzspec.model.wiring import Wiring, normal_axes, spelled
-from fuzzspec.oracles.estimate import Estimate, Precision, cast, exactly, precision_of
+from fuzzspec.oracles.estimate import (
+    UNJUDGED,
+    Estimate,
+    Precision,
+    cast,
+    exactly,
+    is_tame,
+    precision_of,
+)
 from fuzzspec.oracles.forward import Forward, part_index
 from fuzzspec.oracles.linear import LinearOp, added, bounded, multiplied, negated, summed
 from fuzzspec.oracles.reduction_gradients import reduction_gradient
@@ -23,6 +31,10 @@ def gradients(forward: Forward, cotangents: Sequence[Array]) -> list[Estimate]:
     case, calls = forward.case, forward.calls
     dtypes = [operand.dtype for operand in case.inputs] + [call.dtype for call in calls]
     precision = _backward_precision(dtypes, forward.semantics.flushes_to_zero)
+    if not all(is_tame(forward.values[name]) for name in case.named_steps()):
+        # A function has no derivative where its own value is NaN, infinite or unknown.
+        inputs = [forward.values[name] for name in case.named_inputs()]
+        return [Estimate(x.value, x.dtype, np.full(x.value.shape, UNJUDGED)) for x in inputs]
     last = STEP_NAMES[len(calls) - 1]
     pending = {last: [exactly(array, precision.dtype) for array in cotangents]}
     for name, call in reversed(list(zip(STEP_NAMES, calls, strict=False))):

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from msgspec.structs import replace
 
 from fuzzspec.model.calls import Call
-from fuzzspec.model.case import Case, Input
+from fuzzspec.model.case import PLAIN_LAYOUT, Case, Input
 from fuzzspec.model.scope import Scope, Specialisation
 from fuzzspec.strategies.chooser import Chooser
 from fuzzspec.strategies.layouts import draw_layout
@@ -25,10 +25,14 @@ def variants(
     compiled = specialisation != "nothing"
     tiers = MODEST_TIERS if not scope.large else COMPILED_TIERS if compiled else TIERS
     sizer = Sizer(program, calls, tiers)
-    if specialisation == "strides" and not program.static:
+    # A length of 0 or 1 can make a strided view contiguous, which is then another layout.
+    strided = specialisation == "layouts" and any(x.layout != PLAIN_LAYOUT for x in program.inputs)
+    if (strided or specialisation == "strides") and not program.static:
         sizer.pin_units(choose)
     inputs, sizes, count = program.inputs, sizer.draw(choose), 0
-    free_layouts = specialisation != "strides" and not any(x.overlaps for x in inputs)
+    free_layouts = specialisation not in ("layouts", "strides") and not any(
+        x.overlaps for x in inputs
+    )
     while True:
         recipes = draw_values(choose, program, sizes)
         filled = tuple(

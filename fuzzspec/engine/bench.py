@@ -35,7 +35,9 @@ class Bench:
 
     def __init__(self, target: Target, benches: "Benches") -> None:
         self.target, self.benches = target, benches
-        self.setup = Setup(target.header(), target.poison, target.poison_interval, target.audit, target.settle)
+        self.setup = Setup(
+            target.header(), target.poison, target.poison_interval, target.audit, target.settle
+        )
         self.python = self._start()
         # The search keeps one worker for a long time, so that calls can affect later ones.
         self.search_worker: Worker | None = None

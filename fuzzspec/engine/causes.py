@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
+from fuzzspec.engine.outcome import WRONG_RESULT
 from fuzzspec.engine.traits import traits_of
 from fuzzspec.engine.trial import Trial
 from fuzzspec.model.case import PHASES, Case, Phase
@@ -13,6 +14,8 @@ from fuzzspec.targets.spec import TargetSpec
 
 Causes = Mapping[str, Sequence[Conditions]]  # By the id of their finding.
 TELLING_WORDS = 5
+# An op that mishandles one of these does so on many paths, which differ in rank, axes and dtype.
+DOMINANT_TRAITS = {"empty", "not finite"}
 
 
 @dataclass(frozen=True)
@@ -24,15 +27,15 @@ class Sighting:
     steps: tuple[tuple[str, frozenset[str], frozenset[str]], ...]  # Op, dtypes and traits.
 
     def fits(self, conditions: Conditions) -> bool:
-        return (
-            self.symptom == conditions.symptom
-            and PHASES.index(conditions.phase) <= PHASES.index(self.phase)
-            and any(
-                op in conditions.ops
-                and (not conditions.dtypes or not dtypes.isdisjoint(conditions.dtypes))
-                and traits.issuperset(conditions.needs)
-                for op, dtypes, traits in self.steps
-            )
+        steps = self.steps
+        if self.symptom != conditions.symptom:
+            # A wrong result in an earlier step can upset the last one in any way.
+            steps = steps[:-1] if conditions.symptom.startswith(WRONG_RESULT) else ()
+        return PHASES.index(conditions.phase) <= PHASES.index(self.phase) and any(
+            op in conditions.ops
+            and (not conditions.dtypes or not dtypes.isdisjoint(conditions.dtypes))
+            and traits.issuperset(conditions.needs)
+            for op, dtypes, traits in steps
         )
 
     def cause_among(self, causes: Causes) -> str | None:
@@ -81,6 +84,7 @@ def finding_id(spec: TargetSpec, case: Case, conditions: Conditions) -> str:
         for trait in conditions.needs
         if not trait.startswith("~")
     }
-    parts = [spec.canonical, case.op, conditions.phase, conditions.symptom, *sorted(marked)]
-    digest = hashlib.sha256("\n".join([*parts, *conditions.dtypes[:1]]).encode()).hexdigest()
+    features = sorted(marked & DOMINANT_TRAITS) or [*sorted(marked), *conditions.dtypes[:1]]
+    parts = [spec.canonical, case.op, conditions.phase, conditions.symptom, *features]
+    digest = hashlib.sha256("\n".join(parts).encode()).hexdigest()
     return f"{re.sub(r'[^A-Za-z0-9_]+', '-', spec.unversioned)}-{case.op}-{digest[:6]}"

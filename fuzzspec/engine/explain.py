@@ -68,7 +68,9 @@ def explain(lab: Lab, case: Case) -> Explanation:
     }
     passing = [other for other in traits if not verdicts[other]]
     # Empty tensors have bugs of their own, so their failures say nothing about this one.
-    failing = [traits[x] for x in traits if verdicts[x] and ("empty" in traits[x]) <= ("empty" in own)]
+    failing = [
+        traits[x] for x in traits if verdicts[x] and ("empty" in traits[x]) <= ("empty" in own)
+    ]
     needs = needed_traits(list(own), failing, [traits[other] for other in passing])
     if case.earlier and EARLIER_CALLS not in needs:
         needs.insert(0, EARLIER_CALLS)
@@ -115,7 +117,7 @@ def _simpler(trial: Trial) -> Iterator[Case]:
 def _neighbours(trial: Trial, lab: Lab) -> Iterator[Case]:
     case = trial.case
     yield from inputs.other_values(case)
-    if lab.bench.target.specialisation in ("graph", "strides"):
+    if lab.bench.target.has_dynamic_shapes:
         yield replace(case, static=not case.static)
     yield from lengths.other_lengths(case)
     yield from steps.other_options(trial)

@@ -15,7 +15,7 @@ from fuzzspec.model.describe import describe
 from fuzzspec.model.dtypes import Array
 from fuzzspec.model.editing import with_literals
 from fuzzspec.model.report import Comparison, Finding, InputSummary, Kind, Status
-from fuzzspec.worker.client import COMPILE_SECONDS
+from fuzzspec.worker.client import START_SECONDS
 
 STORED_LITERALS = 64
 MAP_ROWS, MAP_COLUMNS = 16, 64
@@ -60,7 +60,7 @@ def script_fails(lab: Lab, script: str) -> bool:
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "repro.py")
         path.write_text(script, encoding="utf-8")
-        return lab.bench.run_script(path, lab.job.timeout + COMPILE_SECONDS) != 0
+        return lab.bench.run_script(path, lab.job.timeout + START_SECONDS) != 0
 
 
 def _encodable(text: str) -> str:

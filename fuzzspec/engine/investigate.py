@@ -12,6 +12,7 @@ from fuzzspec.engine.explain import explain, other_backends, relatives
 from fuzzspec.engine.findings import finding_of, repro_of, script_fails
 from fuzzspec.engine.job import Job
 from fuzzspec.engine.lab import Lab, OutOfBudget
+from fuzzspec.engine.moves.steps import earlier_ends
 from fuzzspec.engine.outcome import Outcome
 from fuzzspec.engine.search import History, Suspect, cases_in
 from fuzzspec.engine.shrink import Shrinker
@@ -19,6 +20,7 @@ from fuzzspec.engine.traits import EARLIER_CALLS
 from fuzzspec.engine.trial import Trial
 from fuzzspec.model.case import Case
 from fuzzspec.model.report import Conditions, Finding
+from fuzzspec.model.semantics import Unchecked
 
 SHRINK_SECONDS = 40
 EXPLAIN_SECONDS = 20
@@ -55,7 +57,9 @@ class _Investigation:
     def run(self) -> Verdict:
         lab, case = self.lab, self.suspect.case
         lab.refused = lab.trial(case).expectation.refusal is not None
-        if not confirm(lab, case):
+        if confirm(lab, case):
+            case = self._blamed(case)
+        else:
             self._stop_if_known(self.suspect.sighting.given(EARLIER_CALLS))
             lab.allow(SHRINK_SECONDS * self.patience)
             after_history = with_history(lab, case, self._latest_calls)
@@ -65,7 +69,23 @@ class _Investigation:
         shrunk = self._shrunk(case)
         if shrunk is None:
             return self._unconfirmed()
-        return self._verdict(shrunk)
+        symptom, blamed = lab.symptom, self._blamed(shrunk.trial.case)
+        if lab.symptom != symptom:  # Shrinking led to a chain that an earlier step upsets.
+            lab.forget()
+            shrunk = self._shrunk(blamed)
+        return self._verdict(shrunk) if shrunk else self._unconfirmed()
+
+    def _blamed(self, case: Case) -> Case:
+        """The case up to the first step and phase that go wrong, in whatever way."""
+        lab = self.lab
+        self._stop_if_known(sighting_of(lab.trial(case), lab.symptom))
+        for shorter in earlier_ends(case):
+            with contextlib.suppress(Unchecked):
+                outcomes = lab.run(shorter, fresh=lab.isolated, repeats=lab.repeats)
+                failure = next((outcome.failure for outcome in outcomes if outcome.failure), None)
+                if failure and (failure.symptom == lab.symptom or confirm(lab, shorter)):
+                    return shorter
+        return case
 
     def _latest_calls(self, wanted: int) -> list[Case]:
         recent: History = []

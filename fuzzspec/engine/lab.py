@@ -94,7 +94,7 @@ class Lab:
 
     def _charge(self, trial: Trial) -> None:
         key: Any = trial.plan.source.graph
-        if self.bench.target.specialisation == "strides":
+        if self.bench.target.specialisation in ("layouts", "strides"):
             key = trial.plan.code, tuple(min(length, 2) for length in trial.case.sizes)
         if key not in self._compiled or self.isolated:
             if self._compiles_left < 1:

@@ -8,7 +8,7 @@ from fuzzspec.model.dtypes import Array
 from fuzzspec.model.report import Kind
 from fuzzspec.oracles.compare import Mismatch, Strength, Tolerance, mismatch_of, strength_of
 from fuzzspec.oracles.estimate import Estimate
-from fuzzspec.worker.client import Reply
+from fuzzspec.worker.client import COMPILE_SECONDS, Reply
 from fuzzspec.worker.fuzzspec_calls import unpack
 
 STRENGTHS: tuple[Strength, ...] = ("judged", "partly judged", "weak", "not judged")
@@ -55,6 +55,8 @@ def judge(trial: Trial, reply: Reply, tolerance: Tolerance | None) -> Outcome:
         return _judge_results(trial, reply, tolerance)
     if reply[0] == "crashed":
         return Outcome(trial, Failure("crash", "crash", f"the process ends with {reply[1]}"))
+    if reply[0] == "compiling":
+        return Outcome(trial, unchecked=f"the compile took more than {COMPILE_SECONDS} seconds")
     if reply[0] == "hung":
         return Outcome(trial, Failure("hang", "hang", "the call does not return"))
     if trial.expectation.refusal is not None:
@@ -86,6 +88,8 @@ def _judge_results(trial: Trial, reply: Reply, tolerance: Tolerance | None) -> O
         if tolerance:
             expected = tolerance.applied_to(expected)
         actual = unpack(packed)
+        if at >= len(expectation.outputs) and not trial.plan.target.gradient_keeps_dtype:
+            dtype = expected.dtype if actual.dtype.kind == "f" else dtype
         mismatch = mismatch_of(expected, actual, dtype)
         if mismatch:
             # One wrong index can give a wrong shape or, when lengths coincide, wrong values.

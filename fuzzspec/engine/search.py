@@ -78,8 +78,12 @@ def drawn_programs(
     left, misses = round.cases, 0
     while left and misses < DRAWS_PER_PROGRAM:
         program = draw_program(choose, round.op, scope, compiled=target.specialisation != "nothing")
-        static = {"nothing": 0, "shapes": 1}.get(target.specialisation, 0.35)
-        program = replace(program, static=choose.chance(static))
+        static = (
+            target.specialisation == "shapes" or len(program.sizes) > target.most_unknown_lengths
+        )
+        program = replace(
+            program, static=static or (target.has_dynamic_shapes and choose.chance(0.3))
+        )
         misses += 1
         try:
             plan = Plan(program, target)
@@ -113,6 +117,7 @@ class _Search:
         self.bench, self.job, self.round, self.causes = bench, job, round, causes
         self.deadline, self.result = deadline, RoundResult()
         self.reported: set[tuple[int, str]] = set()
+        self.stalled = False
         self.hangs = any(way.symptom == "hang" for ways in causes.values() for way in ways)
 
     def run(self) -> RoundResult:
@@ -147,7 +152,7 @@ class _Search:
         size = 1
         while trials and time.monotonic() < self.deadline:
             batch, trials, size = trials[:size], trials[size:], min(size * 4, 32)
-            if self._run(batch) > len(batch) // 2:
+            if self._run(batch) > len(batch) // 2 or self.stalled:
                 break
 
     def _run(self, trials: Sequence[tuple[Trial, int]]) -> int:
@@ -162,8 +167,9 @@ class _Search:
                 self._record(judge(trial, reply, self.job.tolerance))
                 ran.append(position)
                 done, unanswered = done + 1, unanswered + (reply[0] != "returned")
-            if reply[0] == "hung" and self.result.suspects:
-                break  # Each further hang would cost the whole timeout.
+            self.stalled = reply[0] in ("hung", "compiling")
+            if self.stalled:
+                break  # Each further one would cost the whole timeout.
         return unanswered
 
     def _worker(self) -> Worker:

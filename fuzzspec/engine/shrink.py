@@ -55,10 +55,11 @@ class Shrinker:
         def plainer_op(trial: Trial) -> Iterable[Case]:
             before = list(OPS)[: list(OPS).index(trial.case.op)]
             wanted = set(relatives(trial.case.op)) & set(self.lab.job.ops)
-            return steps.with_op(trial, filter(wanted.__contains__, before))
+            yield from steps.with_op(trial, filter(wanted.__contains__, before))
+            yield from steps.plainer_consumers(trial.case, self.lab.job.ops)
 
-        self._apply(SIMPLIFICATIONS[0])
-        if self.lab.bench.target.specialisation in ("graph", "strides"):
+        target = self.lab.bench.target
+        if target.has_dynamic_shapes and len(self.case.sizes) <= target.most_unknown_lengths:
             self._try(replace(self.case, static=False))  # Then other lengths need no compile.
         last_moves = (plainer_op, lambda trial: inputs.plainer_dtypes(trial.case))
         while any([self._apply(move) for move in SIMPLIFICATIONS]) or any(  # noqa: C419

@@ -47,9 +47,8 @@ def tag_of(outcome: Outcome) -> int:
 @lru_cache(maxsize=1)
 def _program_tag(plan: Plan) -> tuple[int, tuple[int | str, ...]]:
     case, last = plan.case, plan.calls[-1]
-    names = [arg for step in case.steps for arg in step.args if isinstance(arg, str)]
     marks = {
-        "repeated operands": len(set(names)) < len(names) or any(x.overlaps for x in case.inputs),
+        "repeated operands": case.repeats_a_value() or any(x.overlaps for x in case.inputs),
         "reshaped operands": any(step.op in ("reshape", "transpose") for step in case.steps[:-1]),
         "strided operands": any(operand.layout != PLAIN_LAYOUT for operand in case.inputs),
         "chains": len(case.steps) > 1,

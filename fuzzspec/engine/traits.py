@@ -163,11 +163,17 @@ class _Step:
             "reduced": (math.prod(self.reduced), "more than {} elements are reduced at a time"),
             "length": (max(self.lengths, default=1), "an axis is longer than {}"),
             "result": (math.prod(self.result), "the result has more than {} elements"),
-            "elements": (max(map(math.prod, self.shapes), default=1), "an operand has more than {} elements"),
+            "elements": (
+                max(map(math.prod, self.shapes), default=1),
+                "an operand has more than {} elements",
+            ),
         }
         for name, (count, words) in counts.items():
             if count > 1:
-                yield f"~{name} > 1", words.format(1).replace("1 elements", "1 element").replace(" are ", " is ")
+                yield (
+                    f"~{name} > 1",
+                    words.format(1).replace("1 elements", "1 element").replace(" are ", " is "),
+                )
             for threshold in THRESHOLDS:
                 if count > threshold:
                     yield f"{'~' * (threshold < 4)}{name} > {threshold}", words.format(threshold)

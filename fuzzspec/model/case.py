@@ -95,6 +95,10 @@ class Case(Data, frozen=True):
     def named_steps(self) -> dict[str, Step]:
         return dict(zip(STEP_NAMES, self.steps, strict=False))
 
+    def repeats_a_value(self) -> bool:
+        names = [arg for step in self.steps for arg in step.args if isinstance(arg, str)]
+        return len(set(names)) < len(names)
+
     def elements(self) -> int:
         return sum(math.prod(self.concrete(operand.shape)) for operand in self.inputs)
 

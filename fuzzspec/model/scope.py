@@ -12,8 +12,9 @@ from fuzzspec.model.dtypes import DTYPES, HALVES
 from fuzzspec.model.ops import OPS, given_options
 
 Arguments = Iterable[str] | Mapping[str, Sequence[Any] | None]
-# What a backend builds a new graph for. "strides" includes which lengths are 0 or 1.
-Specialisation = Literal["nothing", "graph", "strides", "shapes"]
+# What a backend compiles again for: never, for new source, and also for a new layout, for a new
+# layout or pattern of lengths 0 and 1, or for any new shape.
+Specialisation = Literal["nothing", "graph", "layouts", "strides", "shapes"]
 RANKS = tuple(range(8))
 STRIDES: tuple[Stride, ...] = ("offset", "step", "reversed", "zero")
 

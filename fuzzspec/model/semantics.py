@@ -24,6 +24,10 @@ class Semantics:
     """NumPy's behaviour. A target overrides what its framework documents otherwise."""
 
     flushes_to_zero = False
+    half_accumulators: tuple[str, ...] = ()  # Ops that hold partial results of half types in half.
+    unwidened: tuple[str, ...] = ()  # Of sum, prod and cumsum, those that keep an integer dtype.
+    gradient_keeps_dtype = True
+    cancels_terms = False  # Whether x - x may become 0 even where x is NaN or infinite.
     # The gradient of tied maxima: any valid subgradient, an even split, or the whole to each.
     tied_gradient: Literal["any", "even", "whole"] = "any"
 
@@ -33,7 +37,7 @@ class Semantics:
 
     def accumulator(self, step: Step, dtype: str) -> str:
         """The narrowest dtype in which the op may hold partial results."""
-        return "float32" if dtype in HALVES else dtype
+        return "float32" if dtype in HALVES and step.op not in self.half_accumulators else dtype
 
     def promoted(self, left: str, right: str) -> str:
         if "bfloat16" not in (left, right):
@@ -51,6 +55,8 @@ class Semantics:
 
     def sum_dtype(self, step: Step, dtype: str) -> str:
         """Of sum, prod and cumsum, for integers and bool."""
+        if step.op in self.unwidened and dtype != "bool":
+            return dtype
         return "uint64" if KIND[dtype] == "u" else "int64"
 
     def mean_dtype(self, step: Step, dtype: str) -> str:

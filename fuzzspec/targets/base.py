@@ -98,6 +98,7 @@ class Target(Semantics):
     poison_interval = 256  # Calls.
 
     specialisation: Specialisation = "nothing"
+    most_unknown_lengths = 64  # A program with more is compiled for one set of lengths.
     cases_per_program = 6
     compile_budget = 0  # For shrinking and explaining one finding; 0 where compiles are cheap.
     compiler_frames = ""  # Matches a stack that is still compiling.
@@ -106,6 +107,11 @@ class Target(Semantics):
         self.spec = spec
         self.version = spec.version
         self.probed_ops: Sequence[str] = tuple(OPS)
+
+    @property
+    def has_dynamic_shapes(self) -> bool:
+        """Whether one compiled graph can serve many shapes."""
+        return self.specialisation not in ("nothing", "shapes")
 
     def has_op(self, op: str) -> bool:
         return op in self.probed_ops

@@ -3,6 +3,7 @@
 from fuzzspec.model.case import Step
 from fuzzspec.model.dtypes import DTYPES, INEXACT, KIND, bits
 from fuzzspec.targets.base import Body, Spelling, Target, function_source
+from fuzzspec.targets.limits import Limit, has_dtype
 from fuzzspec.targets.spec import TargetSpec
 
 SETUP = """import jax
@@ -24,8 +25,18 @@ class JaxTarget(Target):
     dtypes = DTYPES
     phases = ("forward", "backward")
     strides, permuted = (), False  # A JAX array has no strides.
+    half_accumulators = ("cumsum",)  # As in NumPy.
+    unwidened = ("cumsum",)  # As its documentation says.
     tied_gradient = "even"
     flushes_to_zero = True
+    limits = (
+        Limit(
+            "JAX adds no bool into part of an array",
+            ["add_part"],
+            has_dtype("bool"),
+            r"does not accept dtype bool",
+        ),
+    )
     preload = "import jax.numpy"
     probe = PROBE
     audit = (
@@ -47,14 +58,6 @@ class JaxTarget(Target):
         if (left in INEXACT) != (right in INEXACT):
             return left if left in INEXACT else right
         return super().promoted(left, right)
-
-    def sum_dtype(self, step: Step, dtype: str) -> str:
-        """cumsum keeps an integer dtype, as its documentation says."""
-        return dtype if step.op == "cumsum" and dtype != "bool" else super().sum_dtype(step, dtype)
-
-    def accumulator(self, step: Step, dtype: str) -> str:
-        """Like NumPy's, JAX's cumsum holds its running total in the dtype of the result."""
-        return dtype if step.op == "cumsum" else super().accumulator(step, dtype)
 
     def mean_dtype(self, step: Step, dtype: str) -> str:
         return "float64" if KIND[dtype] != "b" and bits(dtype) == 64 else "float32"

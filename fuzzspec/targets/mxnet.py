@@ -27,6 +27,8 @@ class MXNetTarget(Target):
     phases = PHASES
     strides, permuted = ("offset",), False  # Any other view is a copy.
     broadcast_spellings = ("like",)
+    half_accumulators = ("cumsum",)  # As in NumPy.
+    unwidened = ("sum", "prod", "cumsum")  # As its documentation says.
     tied_gradient = "whole"
     limits = LIMITS
     load = "mx.np.array({array}, dtype={array}.dtype, ctx=ctx)"
@@ -68,10 +70,6 @@ class MXNetTarget(Target):
         if left.startswith("float") != right.startswith("float"):
             return left if left.startswith("float") else right
         return super().promoted(left, right)
-
-    def sum_dtype(self, step: Step, dtype: str) -> str:
-        """Integers keep their dtype, as the documentation of sum says."""
-        return "int64" if dtype == "bool" else dtype
 
     def mean_dtype(self, step: Step, dtype: str) -> str:
         return "float32"

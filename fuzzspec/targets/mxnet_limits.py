@@ -28,7 +28,7 @@ LIMITS: tuple[Limit, ...] = (
     Limit(
         "many of MXNet's kernels have no bool",
         when=has_dtype("bool"),
-        message=r"Unknown type enum 7|not support boolean|not bool|expected unknown|got unknown",
+        message=r"Unknown type enum 7|not support bool|not bool|expected unknown|got unknown",
     ),
     Limit(
         "MXNet contracts float32 and float64 only on the CPU",

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from fuzzspec.errors import UsageError
 from fuzzspec.model.scope import Specialisation
 from fuzzspec.targets.base import Body, Spelling, Target
-from fuzzspec.targets.limits import Limit
+from fuzzspec.targets.limits import Limit, has_dtype
 from fuzzspec.targets.spec import TargetSpec
 
 MODES = {
@@ -43,7 +43,9 @@ LIMITS = (
         lambda call: sum(call.ranks) < 3,
         r"kron: inputs dimensions must sum to 3 or more",
     ),
+    Limit("PyTensor's cumsum takes no dtype", ["cumsum"], lambda call: call.step.dtype),
 )
+NUMBA_LIMIT = Limit("Numba has no float16", when=has_dtype("float16"))
 
 
 class PyTensorTarget(Target):
@@ -52,7 +54,11 @@ class PyTensorTarget(Target):
     has_gpu = True
     phases = ("forward", "backward")
     broadcast_spellings = ("alloc", "second")
+    half_accumulators = ("cumsum",)  # As in NumPy.
+    unwidened = ("cumsum",)  # The op declares its result to have the type of its input.
+    gradient_keeps_dtype = False  # pt.grad promises a float, of whatever width.
     tied_gradient = "whole"
+    cancels_terms = True  # Its canonical form turns x - x into 0, as its list of rewrites says.
     limits: Sequence[Limit] = LIMITS
     preload = "import pytensor.tensor"
     specialisation: Specialisation = "graph"
@@ -89,12 +95,15 @@ class PyTensorTarget(Target):
             self.flushes_to_zero = True
             self.compiler_frames += r"|jax/_src/(compiler|interpreters)"
         elif linker != "py":
+            self.specialisation, self.limits = "layouts", (*LIMITS, NUMBA_LIMIT)
             self.compiler_frames += r"|numba/core"
 
     def requirements(self, version: str) -> list[str]:
         # Old releases import numpy.distutils, which needs the setuptools of their day.
         old = self.release < (2, 18)
         extras = {"jax": ["jax"], "numba": ["numba"]}.get(self.linker, [])
+        if self.release >= (3, 0):  # One environment then serves every linker.
+            extras = ["jax[cuda12]" if self.spec.gpu else "jax"]
         return [f"pytensor=={version}", "setuptools<66" if old else "setuptools", *extras]
 
     def has_op(self, op: str) -> bool:

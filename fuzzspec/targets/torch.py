@@ -1,5 +1,6 @@
 """torch, eagerly and under torch.compile."""
 
+import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -47,6 +48,7 @@ class TorchTarget(Target):
     phases = PHASES
     strides = ("offset", "step", "zero")
     broadcast_spellings = ("like",)
+    half_accumulators = ("prod",)
     tied_gradient = "even"
     limits = LIMITS
     preload = "import torch"
@@ -73,6 +75,7 @@ class TorchTarget(Target):
             self.limits = (*LIMITS, *COMPILE_LIMITS)
             self.phases = ("forward", "backward")  # Adding to a gradient is left to eager code.
             self.specialisation, self.cases_per_program, self.compile_budget = "strides", 160, 40
+            self.most_unknown_lengths = 4  # Simplifying more symbols takes Inductor minutes.
             self.compiler_frames = r"convert_frame|compile_fx|aot_autograd\.py|codecache"
 
     # A pool of compile processes takes longer to start than one small kernel takes to build.
@@ -81,10 +84,6 @@ class TorchTarget(Target):
     def restated(self, step: Step) -> Step:
         """An empty `dim` reduces every axis, as torch documents."""
         return replace(step, axis=None) if step.axis == () else step
-
-    def accumulator(self, step: Step, dtype: str) -> str:
-        """torch multiplies half types in half."""
-        return dtype if step.op == "prod" else super().accumulator(step, dtype)
 
     def promoted(self, left: str, right: str) -> str:
         """The higher kind wins whatever its width, so int64 times float32 is float32."""
@@ -212,6 +211,9 @@ class TorchTarget(Target):
     def headline(self, error: str) -> str:
         lines = error.strip().splitlines()
         compiler = next((line for line in lines if " error: " in line), None)
+        wrapped = re.search(r"got (\w+)\([\"'](.*)", error)  # From tracing with fake tensors.
+        if wrapped:
+            return f"{wrapped[1]}: {wrapped[2]}"
         if "CppCompileError" in lines[0] and compiler:
             return f"{lines[0]}: {compiler.partition(' error: ')[2]}"
         return lines[0]

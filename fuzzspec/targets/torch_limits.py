@@ -2,7 +2,6 @@
 
 from fuzzspec.targets.limits import CONTRACTIONS, Limit, has_dtype, has_kind, mixes_dtypes
 
-
 LIMITS: tuple[Limit, ...] = (
     Limit("torch.dot takes 1-D tensors only", ["dot"], lambda call: call.ranks != (1, 1)),
     Limit("torch.outer takes 1-D tensors only", ["outer"], lambda call: call.ranks != (1, 1)),

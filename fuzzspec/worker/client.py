@@ -20,7 +20,7 @@ from fuzzspec.errors import TargetUnavailable
 WORKER = Path(__file__).with_name("fuzzspec_worker.py")
 LENGTH = struct.Struct("<Q")
 START_SECONDS = 300
-COMPILE_SECONDS = 300
+COMPILE_SECONDS = 60
 PRINTED_KEPT = 4000
 # Fresh blocks from malloc then read as NaN or huge, small ones too.
 POISON_ENVIRONMENT = {"MALLOC_PERTURB_": "128", "GLIBC_TUNABLES": "glibc.malloc.tcache_count=0"}
@@ -33,7 +33,8 @@ THREAD_ENVIRONMENT = {
     "OPENBLAS_THREAD_TIMEOUT": "4",
 }
 
-Reply = tuple[Any, ...]  # What the worker's Runner gives, or ("crashed", how), or ("hung", where).
+# What the worker's Runner gives, or ("crashed", how), ("hung",) or ("compiling",).
+Reply = tuple[Any, ...]
 
 
 class Setup(NamedTuple):
@@ -167,9 +168,9 @@ class Session:
                     self.memory = self._line.receive(timeout)
                     self.printed = _text_of(self._log)
                 yield reply
-        except TimeoutError:
+        except TimeoutError as timeout_error:
             self.close()
-            yield "hung", f"no answer in {timeout:g} seconds"
+            yield timeout_error.args or ("hung",)
         except (EOFError, ConnectionError):
             yield "crashed", _ending(self.close(dying=True))
 
@@ -203,7 +204,9 @@ class Session:
                 return self._line.receive(timeout)
             stack = self._stack()
             compiling = bool(self._compiler_frames and re.search(self._compiler_frames, stack))
-            if not (compiling or was_compiling) or time.monotonic() - began > COMPILE_SECONDS:
+            if compiling and time.monotonic() - began > COMPILE_SECONDS:
+                raise TimeoutError("compiling")
+            if not (compiling or was_compiling):
                 raise TimeoutError
             was_compiling = compiling
 

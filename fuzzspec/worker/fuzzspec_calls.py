@@ -34,7 +34,9 @@ def describe(error: BaseException) -> str:
 
 
 class Runner:
-    def __init__(self, header: str, poison: str, poison_interval: int, audit: str, settle: str) -> None:
+    def __init__(
+        self, header: str, poison: str, poison_interval: int, audit: str, settle: str
+    ) -> None:
         self.namespace: dict[str, Any] = {"__name__": "fuzzspec_case"}
         exec(header + "\n" + poison, self.namespace)
         self.poison = self.namespace["poison"] if poison else None

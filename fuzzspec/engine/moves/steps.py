@@ -17,6 +17,7 @@ from fuzzspec.model.recipes import literals_of
 from fuzzspec.model.wiring import normal_axes, paired_axes
 
 MOST_LITERALS = 4096
+CONSUMERS: dict[str, tuple[int, ...]] = {"sum": (), "add": (2,)}  # With their other operands.
 
 
 def earlier_ends(case: Case) -> Iterator[Case]:
@@ -59,6 +60,18 @@ def _stand_ins(trial: Trial, name: str, call: Call) -> Iterator[Input]:
         yield replace(
             exact, layout=Layout((), tuple("zero" if n == 1 else "dense" for n in source))
         )
+
+
+def plainer_consumers(case: Case, among: Iterable[str]) -> Iterator[Case]:
+    """A step can go wrong in a way that any later step reveals, and none is to blame for."""
+    *_, last = steps = case.named_steps()
+    feeders = [arg for arg in case.steps[-1].args if arg in steps]
+    for op, others in CONSUMERS.items():
+        if op == case.op:
+            return
+        for feeder in feeders if op in among else ():
+            consumer = Step(op, (feeder, *others))
+            yield rebuilt(case, case.named_inputs(), {**steps, last: consumer})
 
 
 def unshared(case: Case) -> Iterator[Case]:

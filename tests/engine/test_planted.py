@@ -1,0 +1,40 @@
+"""Planted faults, scored as benchmarks/planted/score.py scores them."""
+
+import pytest
+from helpers import PLANTED
+
+# One of each way in which a fault can hide, and of each kind of finding.
+FAULTS = [
+    *("idle_lanes_uninitialised", "workspace_shared", "shape_dangles_after_reshape"),
+    *("vector_tail_dropped", "parallel_chunk_loses_one", "same_tensor_twice"),
+    *("one_pass_variance", "input_centred_in_place", "race_one_call_in_four"),
+    *("dies_on_empty_contraction", "hangs_on_unit_axis", "refuses_one_to_zero"),
+]
+
+
+@pytest.mark.parametrize("name", FAULTS)
+def test_a_fault_is_found_shrunk_and_shown_by_its_repro(project, name):
+    done = project.python(PLANTED / "score.py", "faulty", name, "--seconds", "60")
+    assert done.stdout.startswith(f"{name}: ok"), done.stdout + done.stderr
+
+
+@pytest.mark.parametrize(
+    ("name", "op"),
+    [("left_to_right", "sum"), ("welford", "var"), ("split_contraction", "matmul")],
+)
+def test_other_roundings_raise_no_alarm(project, name, op):
+    project.env.update(PYTHONPATH=str(PLANTED), PLANTED=name)
+    done = project.fuzzspec(f"run --target module:correct --op {op} --max-examples 4000 --seed 1")
+    assert (done.returncode, project.report()["findings"]) == (0, [])
+    assert project.report()["cases"] > 3000
+
+
+def test_a_fault_in_a_gradient_is_found_in_its_phase(project):
+    project.env.update(PYTHONPATH=str(PLANTED / "gradients"), PLANTED="second_use_forgotten")
+    project.fuzzspec(
+        "run --target torch --op matmul --dtype float32 --max-examples 2000 --seed 1 --jobs 1"
+    )
+    (finding,) = project.findings()
+    assert (finding["phase"], finding["steps"]) == ("backward", ["matmul"])
+    assert "Only when both operands are the same tensor." in finding["explanation"]
+    assert "torch:compile" in finding["backends"]

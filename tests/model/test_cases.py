@@ -1,0 +1,81 @@
+import hashlib
+
+import numpy as np
+import pytest
+from helpers import drawn_cases, expected
+
+from fuzzspec.model.arrays import input_arrays
+from fuzzspec.model.calls import calls_of
+from fuzzspec.model.case import Case, Input, Layout, Recipe, Step
+from fuzzspec.model.dtypes import CARRIER, DTYPES
+from fuzzspec.model.editing import prefix, with_literals
+from fuzzspec.model.ops import OPS
+from fuzzspec.model.recipes import RECIPES, flat_values
+from fuzzspec.model.semantics import Unchecked
+from fuzzspec.store.cases import case_text, parse_case
+
+
+@pytest.mark.parametrize("op", OPS)
+def test_drawn_cases_round_trip_with_their_values(op):
+    for case in drawn_cases(op, 40):
+        stored = with_literals(case, 64)
+        loaded = parse_case(case_text(stored))
+        assert loaded == stored
+        for before, after in zip(
+            input_arrays(case).values, input_arrays(loaded).values, strict=True
+        ):
+            np.testing.assert_array_equal(before, after)
+
+
+@pytest.mark.parametrize("op", OPS)
+def test_inferred_shapes_are_numpys(op):
+    compared = 0
+    for case in drawn_cases(op, 80):
+        try:
+            outputs = expected(case).outputs
+        except Unchecked:
+            continue
+        for output in outputs:
+            assert output.value.shape == case.concrete(calls_of(case)[-1].shape)
+            compared += 1
+    assert compared > 50
+
+
+@pytest.mark.parametrize(
+    ("layout", "strides"),
+    [
+        (Layout(), (12, 4)),
+        (Layout((1, 0)), (4, 8)),
+        (Layout((), ("dense", "offset")), (16, 4)),
+        (Layout((), ("dense", "step")), (24, 8)),
+        (Layout((1, 0), ("reversed", "dense")), (-4, 8)),
+    ],
+)
+def test_a_layout_changes_strides_and_not_values(layout, strides):
+    (array,) = input_arrays(Case((Input((2, 3), "float32", layout=layout),), ())).values
+    assert array.strides == strides
+    assert array.tolist() == [[1, 2, 3], [4, 5, 6]]
+
+
+def test_overlapping_inputs_share_memory():
+    first = Input((3,), "int32", layout=Layout((), ("offset",)))
+    a, b = input_arrays(Case((first, Input((3,), "int32", overlaps="a")), ())).values
+    assert np.shares_memory(a, b)
+    assert (a.tolist(), b.tolist()) == ([1, 2, 3], [99, 1, 2])
+
+
+def test_a_prefix_keeps_only_what_its_last_step_needs():
+    inputs = (Input((2,), "int8"), Input((3,), "int8"))
+    case = Case(inputs, (Step("negative", ("b",)), Step("outer", ("a", "t1"))))
+    assert prefix(case, 1) == Case(inputs[1:], (Step("negative", ("a",)),))
+
+
+def test_version_1_recipes_keep_their_values():
+    """Stored cases name these recipes, so a change here needs a new recipe version."""
+    digest = hashlib.sha256()
+    for name in RECIPES:
+        for dtype in DTYPES:
+            values = flat_values(Recipe(name, 17), 50, dtype)
+            assert values.dtype == CARRIER[dtype]
+            digest.update(" ".join(f"{value:.5g}" for value in values.tolist()).encode())
+    assert digest.hexdigest()[:16] == "DIGEST"

@@ -1,0 +1,87 @@
+"""The strategies reach every edge that they promise, and shrink under plain Hypothesis."""
+
+import numpy as np
+import pytest
+from helpers import drawn_cases
+from hypothesis import find, given, settings
+
+import fuzzspec
+from fuzzspec.model.calls import calls_of, largest_tensor
+from fuzzspec.model.dtypes import DTYPES
+from fuzzspec.model.scope import Scope
+from fuzzspec.model.wiring import normal_axes
+
+
+@pytest.fixture(scope="module")
+def sums():
+    return list(drawn_cases("sum", 12_000))
+
+
+def test_ranks_dtypes_and_lengths(sums):
+    shapes = [case.concrete(x.shape) for case in sums for x in case.inputs]
+    lengths = {length for shape in shapes for length in shape}
+    assert {len(shape) for shape in shapes} == set(range(8))
+    assert {x.dtype for case in sums for x in case.inputs} == set(DTYPES)
+    assert {0, 1, 2, 3, 15, 16, 17, 31, 32, 33, 255, 256, 257, 1025, 32769} <= lengths
+    assert max(lengths) > 32769
+    assert any(sum(length > 100 for length in shape) > 1 for shape in shapes)
+    assert max(largest_tensor(case, calls_of(case)) for case in sums) <= 1 << 18
+
+
+def test_every_form_of_axis(sums):
+    axes = {case.steps[-1].axis for case in sums}
+    assert {None, (), 0, -1, (0, 1), (1, 0), (0, -1)} <= axes
+
+
+def test_a_short_reduced_axis_beside_a_long_one_in_every_position(sums):
+    seen = set()
+    for case in sums:
+        call = calls_of(case)[-1]
+        if call.ranks == (3,) and call.wiring:
+            shape = case.concrete(call.operands[0].shape)
+            reduced = normal_axes(call.step.axis, 3)
+            seen.add(frozenset(reduced))
+            seen.update(
+                (short, long)
+                for short in reduced
+                for long in range(3)
+                if 0 < shape[short] < 8 and shape[long] > 32
+            )
+    assert len(seen) == 8 + 6
+
+
+def test_layouts_chains_phases_and_special_values(sums):
+    inputs = [x for case in sums for x in case.inputs]
+    assert {s for x in inputs for s in x.layout.strides} == {
+        *("dense", "offset", "step", "reversed", "zero")
+    }
+    assert {len(case.steps) for case in sums} == {1, 2, 3, 4}
+    assert {case.phase for case in sums} == {"forward", "backward", "accumulate"}
+    specials = {special for x in inputs for special in x.values.specials}
+    assert {(0, "nan"), (-1, "inf"), (0, "high"), (-1, "zero")} <= specials
+
+
+def test_operands_from_one_buffer():
+    cases = list(drawn_cases("kron", 600))
+    assert any(case.steps[-1].args == ("a", "a") for case in cases)
+    assert any(x.overlaps for case in cases for x in case.inputs)
+
+
+def test_every_spelling_of_a_broadcast_feeds_a_write():
+    cases = drawn_cases("add_part", 1500, Scope(spellings=("alloc", "second")))
+    feeders = [step for case in cases for step in case.steps[:-1] if step.op == "broadcast_to"]
+    assert {step.via for step in feeders} == {None, "alloc", "second"}
+
+
+@given(fuzzspec.strategies.cases("var", dtypes=[np.float32], ranks=[2], arguments={"axis": [0, 1]}))
+def test_narrowing(case):
+    (array,), options = fuzzspec.arguments_of(case)
+    assert (array.dtype, array.ndim) == (np.float32, 2)
+    assert options in ({"axis": 0}, {"axis": 1})
+
+
+def test_hypothesis_shrinks_to_a_plain_array():
+    arrays = fuzzspec.strategies.arrays()
+    array = find(arrays, lambda x: x.ndim == 2 and x.size > 1, settings=settings(max_examples=500))
+    assert array.dtype == np.float32
+    assert array.ravel().tolist() == [1, 2]

@@ -1,0 +1,108 @@
+"""Every backend, run for real."""
+
+import numpy as np
+import pytest
+from helpers import case_of, outcome_on, searched_cases
+from msgspec.structs import replace
+
+from fuzzspec.engine.job import Job
+from fuzzspec.engine.lab import Lab
+from fuzzspec.errors import TargetUnavailable
+from fuzzspec.model.case import Case, Input, Layout, Step
+from fuzzspec.model.ops import OPS
+from fuzzspec.model.semantics import Unchecked
+
+CPU_TARGETS = [
+    *("torch", "torch:compile", "pytensor", "pytensor:py", "pytensor:c", "pytensor:numba"),
+    *("pytensor:jax", "mxnet", "mxnet:hybrid", "mxnet@2.0.0b1", "mxnet:hybrid@2.0.0b1", "jax"),
+]
+GPU_TARGETS = [
+    *("torch:gpu", "torch:compile:gpu", "pytensor:jax:gpu", "mxnet:gpu", "mxnet:hybrid:gpu"),
+    "jax:gpu",
+]
+CHAIN = Case(
+    (Input(("n0", "n1"), "float32"), Input(("n1*n2",), "float32")),
+    (
+        Step("reshape", ("b",), shape=("n1", "n2")),
+        Step("tensordot", ("a", "t1"), axes=1),
+        Step("sum", ("t2",), axis=0),
+    ),
+    (2, 3, 4),
+    "backward",
+)
+
+
+def check_chain(started):
+    outcome = outcome_on(started, CHAIN)
+    assert (outcome.failure, outcome.unchecked, outcome.fallback) == (None, "", "")
+    assert len(outcome.trial.expectation.results) == 3
+
+
+@pytest.mark.parametrize("name", CPU_TARGETS)
+def test_a_chain_and_its_gradient_agree(bench, name):
+    check_chain(bench(name))
+
+
+@pytest.mark.parametrize("name", GPU_TARGETS)
+def test_on_a_real_gpu(bench, name):
+    try:
+        started = bench(name)
+    except TargetUnavailable as reason:
+        pytest.skip(f"{name}: {reason}")
+    check_chain(started)
+
+
+@pytest.mark.parametrize("name", ["torch", "pytensor:py", "mxnet@2.0.0b1", "jax", "module:numpy"])
+def test_every_op_is_spelled_so_that_it_runs(bench, name):
+    started = bench(name)
+    with Lab(started, Job(started.target.spec)) as lab:
+
+        def agrees(case):
+            try:
+                outcome = lab.run(case)[0]
+            except Unchecked:
+                return False
+            refused = outcome.trial.expectation.refusal
+            return not (outcome.failure or outcome.unchecked or refused)
+
+        for op in filter(started.target.has_op, OPS):
+            assert any(map(agrees, searched_cases(started, op, 200))), op
+
+
+def test_a_real_bug_is_a_finding_and_a_declared_limit_is_not(bench):
+    transposed = Input((2, 2), "float32", layout=Layout((1, 0)))
+    kron = Case((Input((2,), "float32"), transposed), (Step("kron", ("a", "b")),))
+    assert "view size is not compatible" in outcome_on(bench("torch"), kron).failure.message
+    booleans = np.ones((2, 2), bool)
+    refused = outcome_on(bench("torch"), case_of("matmul", booleans, booleans))
+    assert (refused.failure, refused.unchecked) == (None, "torch has no contraction of bool")
+
+
+def test_a_documented_difference_is_checked_as_documented(bench):
+    outcome = outcome_on(bench("torch"), case_of("sum", np.ones((2, 3), "uint8"), axis=()))
+    (reference,) = outcome.trial.expectation.outputs
+    assert (outcome.failure, reference.dtype, reference.value.tolist()) == (None, "int64", 6)
+
+
+def test_a_late_mxnet_error_is_blamed_on_its_own_case(bench):
+    started = bench("mxnet")
+    good = case_of("cumsum", np.ones(3, "float32"), axis=0)
+    bad = replace(good, steps=(replace(good.steps[0], axis=-1),))
+    with Lab(started, Job(started.target.spec)) as lab:
+        failures = [lab.run(case)[0].failure for case in (good, bad, good)]
+    assert [failure and failure.kind for failure in failures] == [None, "exception", None]
+
+
+@pytest.mark.parametrize(
+    ("name", "switch"), [("torch:compile", "TORCHDYNAMO_DISABLE"), ("jax", "JAX_DISABLE_JIT")]
+)
+def test_a_compiler_that_is_switched_off_is_refused(project, name, switch):
+    project.env[switch] = "1"
+    done = project.fuzzspec(f"run --target {name} --op sum --max-examples 1 --jobs 1")
+    assert done.returncode == 2
+    assert "switched off" in done.stderr
+
+
+def test_a_fallback_to_python_is_reported(bench):
+    outcome = outcome_on(bench("pytensor:c"), case_of("sum", np.ones(3, "float16")))
+    assert outcome.fallback.startswith("ran in Python")
