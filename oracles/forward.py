@@ -36,6 +36,7 @@ class Forward:
         self, case: Case, calls: Sequence[Call], inputs: Sequence[Array], semantics: Semantics
     ) -> None:
         self.case, self.calls, self.semantics = case, calls, semantics
+        self.regroups = sum(OPS[step.op].family == "contraction" for step in case.steps) > 1
         self.values = {
             name: exactly(array, operand.dtype, semantics.flushes_to_zero)
             for name, operand, array in zip(INPUT_NAMES, case.inputs, inputs, strict=False)
@@ -88,6 +89,7 @@ class Forward:
         precision = self.precision(step, call.dtype)
         if op.family == "contraction":
             linear = _contraction(step.op, self._numpy(step), call.wiring, operands)
+            linear.regrouped = self.regroups
             return [bounded(linear, operands, precision)]
         if op.family == "elementwise":
             result = _elementwise(step.op, operands, precision)

@@ -81,8 +81,12 @@ def _step_gradients(
     operands = [cast(operand, precision.dtype) for operand in forward.operands(call)]
     family = OPS[step.op].family
     if family == "contraction":
-        positions = range(len(operands))
-        return [_contraction(call.wiring, operands, at, g, precision) for at in positions]
+        parts = []
+        for at in range(len(operands)):
+            linear = _contraction(call.wiring, operands, at)
+            linear.regrouped = forward.regroups
+            parts.append(bounded(linear, [g, *operands[:at], *operands[at + 1 :]], precision))
+        return parts
     if family == "reduction":
         # Ties are decided among the values that the forward pass saw.
         x = forward.operands(call)[0] if OPS[step.op].ordered else operands[0]
@@ -137,9 +141,7 @@ def _write(step: Step, g: Estimate, precision: Precision) -> list[Estimate]:
     return [whole, _unbroadcast(g.moved(lambda x: x[index]), (), precision)]
 
 
-def _contraction(
-    wiring: Wiring, operands: list[Estimate], at: int, g: Estimate, precision: Precision
-) -> Estimate:
+def _contraction(wiring: Wiring, operands: list[Estimate], at: int) -> LinearOp:
     """Contract the cotangent with the other operands, onto the axes of operand `at`."""
     lengths = wiring.lengths([operand.value.shape for operand in operands])
     shape, own = operands[at].value.shape, wiring.operands[at]
@@ -169,5 +171,4 @@ def _contraction(
         return whole
 
     terms = math.prod([length for label, length in lengths.items() if label not in free])
-    linear = LinearOp(apply, terms, multiplies=True, staged=len(operands) > 2)
-    return bounded(linear, [g, *others], precision)
+    return LinearOp(apply, terms, multiplies=True, staged=len(operands) > 2)

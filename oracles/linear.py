@@ -32,6 +32,7 @@ class LinearOp:
     ieee: Kernel | None = None  # The same without BLAS, which may skip a zero times NaN.
     divisor: int | None = None  # For a mean.
     staged: bool = False  # It may store partial results in the result's dtype.
+    regrouped: bool = False  # It may be associated otherwise with another product in its chain.
 
 
 def bounded(op: LinearOp, operands: Sequence[Estimate], precision: Precision) -> Estimate:
@@ -49,6 +50,7 @@ def _finite(op: LinearOp, operands: Sequence[Estimate], precision: Precision) ->
     stages = math.prod(max(peak(size), 1.0) for size in sizes) * op.terms if op.staged else 0.0
     if (
         exact
+        and not op.regrouped
         and peak(magnitude) <= min(whole_limit, precision.whole_limit)
         and stages <= precision.largest
         and not any(np.count_nonzero(np.rint(value) != value) for value in values)
@@ -107,9 +109,8 @@ def _with_nonfinite(op: LinearOp, operands: Sequence[Estimate], precision: Preci
     from_nan = touches([np.isnan(operand.value) for operand in operands], nonzero) > 0
     value = (op.ieee or op.apply)(*(operand.value for operand in operands))
     # Infinities that cancel, or meet an overflow or a zero, depend on the order.
-    settled = (
-        np.isinf(value) & np.isfinite(finite.errors()) & (reached == certain) & (not op.staged)
-    )
+    in_order = not (op.staged or op.regrouped)
+    settled = np.isinf(value) & np.isfinite(finite.errors()) & (reached == certain) & in_order
     settled = (settled | from_nan) & (KIND[precision.dtype] != "c")
     result = overlaid(finite, reached > 0, value, np.where(settled, 0.0, ANY_NONFINITE))
     # Zero times a non-finite number is NaN, or 0 for a kernel that skips zeros.

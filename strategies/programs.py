@@ -108,7 +108,8 @@ class _Builder:
     def _one_tensor_twice(self, draft: Draft) -> tuple[Step, list[Argument]]:
         """Both operands from one buffer: the same tensor, its transpose, or an overlapping view."""
         for _ in range(6):
-            if len(draft[1]) == 2 and len(draft[1][0]) == len(draft[1][1]):
+            named = all(isinstance(length, str) for shape in draft[1] for length in shape)
+            if named and len(draft[1]) == 2 and len(draft[1][0]) == len(draft[1][1]):
                 break
             draft = self.calls.draft(draft[0].op)
         else:
@@ -225,7 +226,6 @@ def _unified(left: Shape, right: Shape) -> Shape:
 
     for pair in zip(left, right, strict=True):
         one, other = map(root, pair)
-        if one != other and isinstance(one, str) and isinstance(other, str):
+        if one != other:
             same[other] = one
-    merged = [root(a) if isinstance(a, str) else root(b) for a, b in zip(left, right, strict=True)]
-    return tuple(merged)
+    return tuple(map(root, left))

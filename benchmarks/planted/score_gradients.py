@@ -1,4 +1,4 @@
-"""Score the installed `fuzzspec` command on the faults in gradients/, as score.py does on modules."""
+"""Score `fuzzspec` on the faults in gradients/, as score.py does on modules."""
 
 import os
 import runpy

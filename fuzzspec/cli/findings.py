@@ -18,14 +18,12 @@ from fuzzspec.model.describe import describe, printable
 from fuzzspec.model.report import Finding, KnownFinding
 from fuzzspec.output.markdown import finding_markdown
 from fuzzspec.output.pytest_file import pytest_file
-from fuzzspec.output.terminal import make_console
+from fuzzspec.output.terminal import announce_environments, make_console
 from fuzzspec.store.cases import load_case
 from fuzzspec.store.files import write_text
 from fuzzspec.store.known import accept, load_known
 from fuzzspec.store.reports import REPORT, load_report
 from fuzzspec.store.settings import Settings
-from fuzzspec.targets.environments import needs_building
-from fuzzspec.targets.registry import target_for
 
 FORMATS: dict[str, Any] = {
     "script": lambda finding: finding.script,
@@ -113,8 +111,7 @@ def _restated(
     )
     with closing(Benches()) as benches:
         for job in settings.make_jobs():
-            if not job.spec.gpu and needs_building(target_for(job.spec)):
-                make_console(stderr=True).print(f"Building an environment for {job.spec.text}")
+            announce_environments([job.spec])
             result, _ = perform(benches, restate, job, found)
             unavailable = isinstance(result, TargetUnavailable)
             yield job.spec.text, Recheck(unchecked=str(result)) if unavailable else result

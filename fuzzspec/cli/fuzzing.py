@@ -74,6 +74,7 @@ def _execute(
         if isinstance(event, Found | Searched):
             folder.update(run.report, now=isinstance(event, Found))
 
+    terminal.announce_environments(job.spec for job in jobs)
     run = Run(jobs, budget, stored, listen)
     try:
         with terminal.LiveProgress() as progress, closing(_pool(settings)) as pool:

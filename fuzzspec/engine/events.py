@@ -6,11 +6,6 @@ from fuzzspec.model.report import Finding
 
 
 @dataclass
-class BuildingEnvironment:
-    target: str
-
-
-@dataclass
 class Activity:
     """What the run is busy with now."""
 
@@ -29,4 +24,4 @@ class Found:
     finding: Finding
 
 
-Event = BuildingEnvironment | Activity | Searched | Found
+Event = Activity | Searched | Found

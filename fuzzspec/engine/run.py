@@ -12,7 +12,7 @@ from importlib.metadata import version
 from typing import Any
 
 from fuzzspec.engine.bench import Bench
-from fuzzspec.engine.events import Activity, BuildingEnvironment, Event, Found, Searched
+from fuzzspec.engine.events import Activity, Event, Found, Searched
 from fuzzspec.engine.investigate import Verdict, investigate
 from fuzzspec.engine.job import Job
 from fuzzspec.engine.ledger import Ledger
@@ -23,8 +23,6 @@ from fuzzspec.engine.tally import Tally
 from fuzzspec.errors import TargetUnavailable
 from fuzzspec.model.case import Case
 from fuzzspec.model.report import Coverage, KnownFinding, Report, TargetReport
-from fuzzspec.targets.environments import needs_building
-from fuzzspec.targets.registry import target_for
 from fuzzspec.targets.spec import parse_spec
 
 Handler = Callable[[Any, float], None]
@@ -123,8 +121,6 @@ class Run:
             started[target] = answer
 
         for job in self.jobs:
-            if not job.spec.gpu and needs_building(target_for(job.spec)):
-                self.emit(BuildingEnvironment(job.spec.text))
             self.emit(Activity(f"starting {job.spec.text}"))
             self._submit(partial(keep, job.spec.text), _introduce, job)
         self._drain()

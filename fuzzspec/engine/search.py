@@ -92,7 +92,9 @@ def drawn_programs(
             continue
         if scope.admits(program) and (scope.refusals or plan.calls[-1].wiring):
             drawn = variants(choose, program, plan.calls, scope, target.specialisation)
-            cases = list(itertools.islice(drawn, min(share, left)))
+            # With its lengths fixed, a program has only values left to vary.
+            fixed = program.static and target.has_dynamic_shapes
+            cases = list(itertools.islice(drawn, min(max(share // 4, 1) if fixed else share, left)))
             left, misses = left - len(cases), 0
             yield plan, cases
 
@@ -128,6 +130,8 @@ class _Search:
                 waiting += trials
             else:
                 self._run_graph(trials)
+            if time.monotonic() > self.deadline:
+                break
         self._run(waiting)
         self.result.barren = next(positions) == 0
         return self.result

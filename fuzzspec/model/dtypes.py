@@ -59,5 +59,5 @@ def bits(dtype: str) -> int:
 def rounded_to(values: Array, dtype: str) -> Array:
     """`values` as `dtype` holds them, in its carrier."""
     if dtype == "bfloat16":
-        values = values.astype(ml_dtypes.bfloat16)
+        values = values.astype(np.float32).astype(ml_dtypes.bfloat16)
     return values.astype(CARRIER[dtype], copy=False)

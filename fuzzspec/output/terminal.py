@@ -1,6 +1,7 @@
 """Progress and results in the terminal."""
 
 import time
+from collections.abc import Iterable
 from pathlib import Path
 
 from rich import box
@@ -10,10 +11,13 @@ from rich.progress import BarColumn, Progress, SpinnerColumn, TextColumn, TimeEl
 from rich.table import Column, Table
 from rich.text import Text
 
-from fuzzspec.engine.events import Activity, BuildingEnvironment, Event, Found, Searched
+from fuzzspec.engine.events import Activity, Event, Found, Searched
 from fuzzspec.model.describe import printable
 from fuzzspec.model.report import Finding, Report
 from fuzzspec.output import text
+from fuzzspec.targets.environments import needs_building
+from fuzzspec.targets.registry import target_for
+from fuzzspec.targets.spec import TargetSpec
 
 STYLES = {"new": "bold red", "unconfirmed": "yellow", "known": "dim", "fixed": "green"}
 LOG_SECONDS = 30
@@ -25,6 +29,13 @@ def make_console(*, stderr: bool = False) -> Console:
     if not console.is_terminal:
         console.width = max(console.width, 120)
     return console
+
+
+def announce_environments(specs: Iterable[TargetSpec]) -> None:
+    for spec in specs:
+        if needs_building(target_for(spec)):
+            line = f"Building an environment for {spec.text}, which later runs will reuse"
+            make_console(stderr=True).print(line)
 
 
 class LiveProgress:
@@ -54,11 +65,7 @@ class LiveProgress:
             self._progress.stop()
 
     def show(self, event: Event, report: Report) -> None:
-        if isinstance(event, BuildingEnvironment):
-            self._console.print(
-                f"Building an environment for {event.target}, for this use and later ones"
-            )
-        elif isinstance(event, Activity):
+        if isinstance(event, Activity):
             self._progress.update(self._task, description=event.text)
         elif isinstance(event, Found) and event.finding.status == "new":
             self._console.print(f"found {event.finding.id}", style="red")

@@ -24,7 +24,8 @@ def cache_folder() -> Path:
 
 def needs_building(target: Target) -> bool:
     requirements = _requirements(target)
-    return bool(requirements) and not (_folder(requirements) / "ready").exists()
+    usable = not target.spec.gpu or shutil.which("nvidia-smi")
+    return bool(requirements and usable) and not (_folder(requirements) / "ready").exists()
 
 
 def interpreter_for(target: Target) -> str:

@@ -32,6 +32,10 @@ if not torch.cuda.is_available():
     raise RuntimeError("no CUDA device" if torch.version.cuda else "this torch has no CUDA support")
 device = torch.cuda.get_device_name()
 """
+COMPILE_SETUP = """
+
+torch._dynamo.config.cache_size_limit = 64
+torch.fx.experimental._config.use_duck_shape = False  # Equal lengths share no symbol."""
 COMPILE_PROBE = """
 if not torch.compile(lambda: torch.compiler.is_compiling(), backend="eager")():
     raise RuntimeError("torch.compile is switched off here, and would run eagerly")
@@ -69,12 +73,12 @@ class TorchTarget(Target):
                 f"any(x.device.type != '{self.device}' for x in results) and 'left the device'"
             )
         if self.compiled:
-            self.imports += "\n\ntorch._dynamo.config.cache_size_limit = 64"
+            self.imports += COMPILE_SETUP
             self.preload += ", torch._dynamo, torch._inductor.compile_fx"
             self.probe += COMPILE_PROBE
             self.limits = (*LIMITS, *COMPILE_LIMITS)
             self.phases = ("forward", "backward")  # Adding to a gradient is left to eager code.
-            self.specialisation, self.cases_per_program, self.compile_budget = "strides", 160, 40
+            self.specialisation, self.cases_per_program, self.compile_budget = "strides", 400, 40
             self.most_unknown_lengths = 4  # Simplifying more symbols takes Inductor minutes.
             self.compiler_frames = r"convert_frame|compile_fx|aot_autograd\.py|codecache"
 

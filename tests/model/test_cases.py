@@ -78,4 +78,4 @@ def test_version_1_recipes_keep_their_values():
             values = flat_values(Recipe(name, 17), 50, dtype)
             assert values.dtype == CARRIER[dtype]
             digest.update(" ".join(f"{value:.5g}" for value in values.tolist()).encode())
-    assert digest.hexdigest()[:16] == "DIGEST"
+    assert digest.hexdigest()[:16] == "cc7eacbb8f27efeb"

@@ -13,7 +13,9 @@ from fuzzspec.oracles.expectation import expectation_of
 STEP = 1e-6
 
 
-@pytest.mark.parametrize("op", [name for name, op in OPS.items() if op.differentiable][:-1])
+@pytest.mark.parametrize(
+    "op", [name for name, op in OPS.items() if op.differentiable and name != "full"]
+)
 def test_against_finite_differences(op):
     random, compared = np.random.default_rng(1), 0
     for drawn in drawn_cases(op, 150, Scope(("float64",), refusals=False)):

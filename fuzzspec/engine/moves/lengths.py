@@ -31,6 +31,7 @@ def shorter(trial: Trial) -> Iterator[Case]:
     for most in (1, 2, 3):
         if max(sizes, default=0) > most:
             yield replace(case, sizes=tuple(min(length, most) for length in sizes))
+    plain = all(operand.values == COUNTING for operand in case.inputs)
     longest_first = sorted(range(len(sizes)), key=lambda at: -sizes[at])
     equal = {tuple(at for at in longest_first if sizes[at] == length) for length in sizes}
     for group in [(at,) for at in longest_first] + sorted(g for g in equal if len(g) > 1):
@@ -38,7 +39,7 @@ def shorter(trial: Trial) -> Iterator[Case]:
         closer = [old - (old >> shift) for shift in range(1, old.bit_length())]
         for length in [edge for edge in EDGES if edge < old] + closer:
             yield with_sizes(case, dict.fromkeys(group, length))
-            if length <= 3 or length in closer:
+            if length <= 3 or (length in closer and not plain):
                 yield from _cropped(trial, group, length)
     for one, other in permutations(range(len(sizes)), 2):
         if min(sizes[one], sizes[other]) > 1 and sizes[one] * sizes[other] > 16:
@@ -48,8 +49,7 @@ def shorter(trial: Trial) -> Iterator[Case]:
 def _cropped(trial: Trial, group: tuple[int, ...], length: int) -> Iterator[Case]:
     """Shorter axes that keep a window of the values, for a failure that depends on them."""
     case, names = trial.case, {f"n{at}" for at in group}
-    plain = all(operand.values == COUNTING for operand in case.inputs)
-    if plain or case.elements() > MOST_LITERALS:
+    if case.elements() > MOST_LITERALS:
         return
     last = case.sizes[group[0]] - length
     starts = dict.fromkeys([0, last, *range(0, last, max(last // WINDOWS, length))])

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from fuzzspec.engine.trial import Trial
 from fuzzspec.model.calls import Call
-from fuzzspec.model.case import PARTS, PHASES, STEP_NAMES, Case, Input, Layout, Step
+from fuzzspec.model.case import PARTS, PHASES, STEP_NAMES, Case, Input, Layout, Step, Stride
 from fuzzspec.model.dtypes import rounded_to
 from fuzzspec.model.editing import prefix, rebuilt, with_step
 from fuzzspec.model.limits import MOST_INPUTS
@@ -55,6 +55,11 @@ def _stand_ins(trial: Trial, name: str, call: Call) -> Iterator[Input]:
     rank = len(call.shape)
     if call.step.op == "transpose" and call.wiring and rank > 1:
         yield replace(exact, layout=Layout(tuple(map(int, np.argsort(call.wiring.kept)))))
+    if call.step.op in ("flip", "take"):
+        stride: Stride = "reversed" if call.step.op == "flip" else "step"
+        for axis in range(rank):
+            strides = tuple(stride if at == axis else "dense" for at in range(rank))
+            yield replace(exact, layout=Layout((), strides))
     if call.step.op == "broadcast_to" and rank:
         source = (1,) * (rank - call.ranks[0]) + call.operands[0].shape
         yield replace(

@@ -1,0 +1,29 @@
+PYTHON ?= python3
+BIN := .venv/bin
+# MXNet has kron only in its 2.0 beta.
+TARGETS := torch pytensor:py pytensor mxnet mxnet@2.0.0b1
+SECONDS ?= 120
+
+.PHONY: setup fuzz test lint bench
+
+setup: .venv/installed
+
+.venv/installed: pyproject.toml
+	test -x $(BIN)/python || $(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --editable ".[dev]"
+	touch $@
+
+# Status 1 means findings, which is what this target is for.
+fuzz: setup
+	$(BIN)/fuzzspec run $(TARGETS:%=--target %) --max-time $(SECONDS) --known /dev/null; test $$? -le 1
+
+test: setup
+	$(BIN)/pytest -n 2 --dist loadfile
+
+lint: setup
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+bench: setup
+	$(BIN)/python benchmarks/run.py
