@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from fuzzspec.engine.outcome import WRONG_RESULT
 from fuzzspec.engine.traits import traits_of
 from fuzzspec.engine.trial import Trial
-from fuzzspec.model.case import PHASES, Case, Phase
+from fuzzspec.model.case import PHASES, Phase
 from fuzzspec.model.report import Conditions
 from fuzzspec.targets.spec import TargetSpec
 
@@ -77,14 +77,17 @@ def needed_traits(
     return sorted(needs, key=own.index)
 
 
-def finding_id(spec: TargetSpec, case: Case, conditions: Conditions) -> str:
+def finding_id(spec: TargetSpec, trial: Trial, conditions: Conditions) -> str:
     """Built from what the failure needs, and not from the case, so that any seed gives the same."""
     marked = {
         re.sub(r", operand \d|(?<=>) \d+|^(reduced|length|result|elements) (?=>)", "", trait)
         for trait in conditions.needs
         if not trait.startswith("~")
     }
-    features = sorted(marked & DOMINANT_TRAITS) or [*sorted(marked), *conditions.dtypes[:1]]
+    case, dominant = trial.case, DOMINANT_TRAITS.intersection(traits_of(trial).traits)
+    if not conditions.needs:
+        dominant = set()
+    features = sorted(dominant) or [*sorted(marked), *conditions.dtypes[:1]]
     parts = [spec.canonical, case.op, conditions.phase, conditions.symptom, *features]
     digest = hashlib.sha256("\n".join(parts).encode()).hexdigest()
     return f"{re.sub(r'[^A-Za-z0-9_]+', '-', spec.unversioned)}-{case.op}-{digest[:6]}"

@@ -165,7 +165,7 @@ class _Investigation:
         lab.allow(EXPLAIN_SECONDS * self.patience, self.compiles * 0.75)
         with self._brief_timeout():
             explanation = explain(lab, case)
-        name = finding_id(lab.job.spec, case, explanation.conditions)
+        name = finding_id(lab.job.spec, outcome.trial, explanation.conditions)
         finding = finding_of(lab, outcome, name, "new")
         finding.conditions, finding.explanation = [explanation.conditions], explanation.sentences
         finding.nearest_passing = explanation.nearest_passing
@@ -201,9 +201,8 @@ class _Investigation:
     def _unconfirmed(self) -> Verdict:
         lab, suspect = self.lab, self.suspect
         conditions = Conditions((suspect.case.op,), suspect.case.phase, suspect.sighting.symptom)
-        conditions = replace(conditions, needs=("unconfirmed",))
-        name = finding_id(lab.job.spec, suspect.case, conditions)
         outcome = Outcome(lab.trial(suspect.case))
+        name = finding_id(lab.job.spec, outcome.trial, conditions) + "-once"
         finding = finding_of(lab, outcome, name, "unconfirmed", suspect.kind, suspect.message)
         finding.explanation = ["Seen once. Neither repeats nor the earlier calls brought it back."]
         finding.rate = 0.0

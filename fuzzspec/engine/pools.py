@@ -21,7 +21,7 @@ from fuzzspec.engine.job import Job
 from fuzzspec.errors import TargetUnavailable, UsageError
 
 Task = Callable[..., Any]  # It takes a bench and a job first.
-_local = threading.local()
+_benches: dict[tuple[str, int], Benches] = {}  # In this process, by run and thread.
 _thread_pools = cache(ThreadpoolController)
 
 
@@ -45,10 +45,14 @@ def perform(benches: Benches, task: Task, job: Job, *arguments: Any) -> tuple[An
         return task(bench, job, *arguments), time.monotonic() - began
 
 
-def perform_here(task: Task, job: Job, *arguments: Any) -> tuple[Any, float]:
-    if not hasattr(_local, "benches"):
-        _local.benches = Benches()
-    return perform(_local.benches, task, job, *arguments)
+def perform_here(run: str, task: Task, job: Job, *arguments: Any) -> tuple[Any, float]:
+    benches = _benches.setdefault((run, threading.get_ident()), Benches())
+    return perform(benches, task, job, *arguments)
+
+
+def close_here(run: str) -> None:
+    for key in [key for key in _benches if key[0] == run]:
+        _benches.pop(key).close()
 
 
 class Pool(Protocol):
@@ -91,7 +95,7 @@ class ProcessPool:
         )
 
     def submit(self, task: Task, job: Job, *arguments: Any) -> Any:
-        return self._executor.submit(perform_here, task, job, *arguments)
+        return self._executor.submit(perform_here, "", task, job, *arguments)
 
     def next_done(self, futures: Collection[Any]) -> Any:
         return next(concurrent.futures.as_completed(futures))
@@ -122,7 +126,7 @@ class DaskPool:
         except ImportError:
             raise UsageError("--scheduler needs Dask. Install fuzzspec's dask extra.") from None
         try:
-            self._client = distributed.Client(address, timeout=10, set_as_default=False)
+            self._client = distributed.Client(address, timeout=10)
         except (OSError, ValueError) as error:
             raise UsageError(f"Cannot reach a Dask scheduler at {address}: {error}") from None
         self._wait = distributed.wait
@@ -131,7 +135,7 @@ class DaskPool:
 
     def submit(self, task: Task, job: Job, *arguments: Any) -> Any:
         # One object, so that Dask does not look inside the arguments for keys and tasks.
-        return self._client.submit(_Errand(task, job, *arguments), pure=False)
+        return self._client.submit(_Errand(self._client.id, task, job, *arguments), pure=False)
 
     def next_done(self, futures: Collection[Any]) -> Any:
         while True:
@@ -141,6 +145,8 @@ class DaskPool:
                 self._await_a_worker()
 
     def close(self) -> None:
+        # The cluster lives on, so its workers have to be told to end this run's processes.
+        self._client.run(close_here, self._client.id, on_error="ignore")
         self._client.close()
 
     def _await_a_worker(self) -> None:

@@ -57,6 +57,8 @@ class Plan:
 def _require_supported(case: Case, target: Target) -> None:
     if case.phase not in target.phases:
         raise Unchecked(f"the target has no {case.phase} phase")
+    if not case.inputs and target.specialisation == "shapes":
+        raise Unchecked("the target traces a graph from its inputs, and there are none")
     for step in case.steps:
         if not target.has_op(step.op):
             raise Unchecked(f"the target has no {step.op}")

@@ -43,7 +43,7 @@ class JaxTarget(Target):
         "any(x.devices() != {jax.config.jax_default_device} for x in results) and 'left the device'"
     )
     poison = ""
-    specialisation, cases_per_program, compile_budget = "shapes", 16, 400
+    specialisation, cases_per_program, compile_budget = "shapes", 16, 200
     compiler_frames = r"jax/_src/(compiler|interpreters)"
 
     def __init__(self, spec: TargetSpec, device_index: int = 0) -> None:

@@ -27,7 +27,7 @@ class MXNetTarget(Target):
     phases = PHASES
     strides, permuted = ("offset",), False  # Any other view is a copy.
     broadcast_spellings = ("like",)
-    half_accumulators = ("cumsum",)  # As in NumPy.
+    half_accumulators = ("cumsum", "var", "std", "moments")  # As in NumPy.
     unwidened = ("sum", "prod", "cumsum")  # As its documentation says.
     tied_gradient = "whole"
     limits = LIMITS

@@ -91,7 +91,7 @@ class PyTensorTarget(Target):
             self.preload += ", jax"
             self.probe = "device = jax.config.jax_default_device.device_kind" + self.probe
             self.audit = "not hasattr(compute.vm.jit_fn, 'lower') and 'ran without jit'"
-            self.specialisation, self.cases_per_program, self.compile_budget = "shapes", 16, 300
+            self.specialisation, self.cases_per_program, self.compile_budget = "shapes", 16, 120
             self.flushes_to_zero = True
             self.compiler_frames += r"|jax/_src/(compiler|interpreters)"
         elif linker != "py":

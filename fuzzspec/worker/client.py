@@ -128,6 +128,8 @@ class Host:
         return status
 
     def close(self) -> None:
+        with contextlib.suppress(OSError):  # Unlike close, it also reaches a thread that waits.
+            self._line.socket.shutdown(socket.SHUT_RDWR)
         self._line.socket.close()
         try:
             self._process.wait(2)

@@ -1,0 +1,89 @@
+"""CPU time, cores and memory of one `fuzzspec run`."""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+import psutil
+
+HERE = Path(__file__).resolve().parent
+
+
+@dataclass
+class Sample:
+    wall: float
+    cpu: float
+    cases: int
+
+
+def cpu_seconds(root: psutil.Process) -> float:
+    """Of a process and everything under it, with the children that they have waited for."""
+    total = 0.0
+    for process in [root, *root.children(recursive=True)]:
+        try:
+            total += sum(process.cpu_times()[:4])
+        except psutil.NoSuchProcess:
+            continue
+    return total
+
+
+@dataclass
+class Measurement:
+    first: Sample  # At the first report with cases in it, so after start-up.
+    last: Sample
+    peak_megabytes: float  # Of the driver.
+    findings: int
+
+    @property
+    def rate(self) -> float:
+        return (self.last.cases - self.first.cases) / (self.last.cpu - self.first.cpu)
+
+    @property
+    def rate_with_start(self) -> float:
+        return self.last.cases / self.last.cpu
+
+    @property
+    def cores(self) -> float:
+        return (self.last.cpu - self.first.cpu) / (self.last.wall - self.first.wall)
+
+
+def measure(flags: str) -> Measurement:
+    """Sample the whole process tree each time that the run writes its report."""
+    with tempfile.TemporaryDirectory() as folder:
+        command = [sys.executable, "-m", "fuzzspec", "run", "--seed", "1", *flags.split()]
+        # Empty caches, so that no compile is free.
+        caches = {
+            "TORCHINDUCTOR_CACHE_DIR": f"{folder}/inductor",
+            "PYTENSOR_FLAGS": f"base_compiledir={folder}/pytensor",
+        }
+        quiet = subprocess.DEVNULL
+        driver = psutil.Popen(
+            command, cwd=folder, env=os.environ | caches, stdout=quiet, stderr=quiet
+        )
+        path, written, samples, peak = Path(folder, "reports/latest/report.json"), 0, [], 0
+        while driver.poll() is None:
+            time.sleep(0.02)
+            if not path.exists() or path.stat().st_mtime_ns == written:
+                continue
+            written, report = path.stat().st_mtime_ns, json.loads(path.read_text())
+            if report["state"] == "running" and report["cases"]:
+                samples.append(Sample(time.monotonic(), cpu_seconds(driver), report["cases"]))
+                status = Path(f"/proc/{driver.pid}/status").read_text()
+                peak = int(status.partition("VmHWM:")[2].split()[0])
+        return Measurement(samples[0], samples[-1], peak / 1024, len(report["findings"]))
+
+
+def baseline(module: str, op: str, seconds: float, planted: str = "") -> dict:
+    command = [sys.executable, str(HERE / "plain_baseline.py"), module, op, str(seconds)]
+    env = os.environ | {"PYTHONPATH": str(HERE / "planted"), "PLANTED": planted}
+    try:
+        done = subprocess.run(command, env=env, capture_output=True, text=True, timeout=seconds * 5)
+    except subprocess.TimeoutExpired:
+        return {"found": False, "died": True}
+    lines = done.stdout.splitlines()
+    return json.loads(lines[-1]) if lines else {"found": False, "died": True}

@@ -1,0 +1,89 @@
+"""Measure what docs/performance.md reports: `python benchmarks/run.py [PART...]`. Linux only."""
+
+import argparse
+import subprocess
+import sys
+import time
+
+import faults
+from hypothesis import HealthCheck, given, settings
+from measure import baseline, measure
+
+from fuzzspec.model.calls import calls_of
+from fuzzspec.model.scope import kernel_scope
+from fuzzspec.strategies import cases
+from fuzzspec.strategies.chooser import SeededChooser
+from fuzzspec.strategies.programs import draw_program
+from fuzzspec.strategies.variants import variants
+
+EAGER_OPS = ("tensordot", "matmul", "add")
+
+
+def eager() -> None:
+    for op in EAGER_OPS:
+        plain = baseline("torch", op, 8)
+        theirs = plain["cases"] / plain["cpu_seconds"]
+        ours = measure(f"--target torch --op {op} --max-time 10").rate
+        print(
+            f"torch {op}: {ours:.0f} cases per CPU-second, {ours / theirs:.1f} times {theirs:.0f}"
+        )
+
+
+def compiled(target: str) -> None:
+    run = measure(f"--target {target} --max-time 300 --jobs 1")
+    print(
+        f"{target}: {run.rate_with_start:.1f} cases per CPU-second, in {run.last.cpu:.0f} CPU-seconds"
+        f" that include every compile and the shrinking of {run.findings} findings"
+    )
+
+
+def jobs() -> None:
+    flags = "--target torch --max-time 15" + "".join(f" --op {op}" for op in EAGER_OPS)
+    one, two = measure(f"{flags} --jobs 1"), measure(f"{flags} --jobs 2")
+    print(
+        f"--jobs 2: {two.cores:.2f} cores busy, at {two.rate / one.rate:.0%} of the rate of --jobs 1"
+    )
+
+
+def memory() -> None:
+    flags = "--target module:numpy --dtype float32 --dtype int32 --jobs 1 --max-time"
+    short, long = (measure(f"{flags} {seconds}").peak_megabytes for seconds in (10, 100))
+    print(f"the driver's peak: {short:.0f} MB in 10 s, and {long:.0f} MB in 100 s")
+
+
+def start() -> None:
+    command = [sys.executable, "-X", "importtime", "-m", "fuzzspec", "--help"]
+    imports = subprocess.run(command, capture_output=True, text=True, check=True).stderr
+    print(f"--help imports: {[name for name in ('numpy', 'hypothesis') if name in imports]}")
+
+
+def draws() -> None:
+    count, scope = 1000, kernel_scope("tensordot", None, None, None)
+    began, choose = time.process_time(), SeededChooser("1")
+    for _ in range(count):
+        program = draw_program(choose, "tensordot", scope)
+        next(variants(choose, program, calls_of(program), scope))
+    seeded = time.process_time() - began
+    quick = settings(max_examples=count, database=None, suppress_health_check=list(HealthCheck))
+    quick(given(cases("tensordot"))(lambda case: None))()
+    ratio = (time.process_time() - began - seeded) / seeded
+    print(f"a draw through Hypothesis costs {ratio:.0f} times a seeded one")
+
+
+PARTS = {
+    "eager": eager,
+    "inductor": lambda: compiled("torch:compile"),
+    "numba": lambda: compiled("pytensor:numba"),
+    "jobs": jobs,
+    "memory": memory,
+    "start": start,
+    "draws": draws,
+    "faults": lambda: faults.print_table(runs=3),
+}
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*", help=f"any of {', '.join(PARTS)}; by default all")
+    for part in parser.parse_args().parts or PARTS:
+        PARTS[part]()
+        sys.stdout.flush()
