@@ -32,17 +32,15 @@ def eager() -> None:
 def compiled(target: str) -> None:
     run = measure(f"--target {target} --max-time 300 --jobs 1")
     print(
-        f"{target}: {run.rate_with_start:.1f} cases per CPU-second, in {run.last.cpu:.0f} CPU-seconds"
-        f" that include every compile and the shrinking of {run.findings} findings"
+        f"{target}: {run.rate_with_start:.1f} cases per CPU-second, in {run.last.cpu:.0f} s"
+        f" of CPU that include every compile and the shrinking of {run.findings} findings"
     )
 
 
 def jobs() -> None:
     flags = "--target torch --max-time 15" + "".join(f" --op {op}" for op in EAGER_OPS)
     one, two = measure(f"{flags} --jobs 1"), measure(f"{flags} --jobs 2")
-    print(
-        f"--jobs 2: {two.cores:.2f} cores busy, at {two.rate / one.rate:.0%} of the rate of --jobs 1"
-    )
+    print(f"--jobs 2: {two.cores:.2f} cores busy, at {two.rate / one.rate:.0%} of --jobs 1's rate")
 
 
 def memory() -> None:

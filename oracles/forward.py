@@ -98,7 +98,7 @@ class Forward:
                 and step.op != "multiply"
                 and self.case.repeats_a_value()
             ):
-                result = overlaid(result, np.isnan(result.value), result.value, UNJUDGED)
+                result = _without_nan(result)
             return [result]
         return self._reduction(step, operands[0], precision)
 
@@ -143,6 +143,8 @@ class Forward:
             outputs[0] = reductions.running_mean(x, axes, outputs[0], precision)
         if step.op in ("var", "std", "moments"):
             spread = reductions.variance(x, axes, step.ddof, precision, root=step.op == "std")
+            if self.semantics.cancels_terms and reductions.count_of(x, axes) == 1:
+                spread = _without_nan(spread)  # The deviation of one element is x - x.
             spread.dtype = REAL_PART.get(spread.dtype, spread.dtype)
             outputs.append(spread)
         if step.op == "prod":
@@ -167,6 +169,10 @@ def _is_staged(wiring: Wiring, operands: list[Estimate]) -> bool:
         for labels, operand in zip(wiring.operands, operands, strict=True)
     )
     return any(left.get(label) != right.get(label) for label in wiring.reduced)
+
+
+def _without_nan(result: Estimate) -> Estimate:
+    return overlaid(result, np.isnan(result.value), result.value, UNJUDGED)
 
 
 def _number(number: float, dtype: str) -> Estimate:

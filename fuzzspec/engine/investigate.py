@@ -1,17 +1,18 @@
 """What follows a failure: confirm it, shrink it, explain it, and write its repro."""
 
 import contextlib
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from msgspec.structs import replace
 
 from fuzzspec.engine.bench import Bench
-from fuzzspec.engine.causes import Causes, Sighting, finding_id, sighting_of
+from fuzzspec.engine.causes import Causes, Sighting, finding_id, is_telling, sighting_of
 from fuzzspec.engine.confirm import confirm, with_history
 from fuzzspec.engine.explain import explain, other_backends, relatives
 from fuzzspec.engine.findings import finding_of, repro_of, script_fails
 from fuzzspec.engine.job import Job
 from fuzzspec.engine.lab import Lab, OutOfBudget
+from fuzzspec.engine.moves.lengths import capped
 from fuzzspec.engine.moves.steps import earlier_ends
 from fuzzspec.engine.outcome import Outcome
 from fuzzspec.engine.search import History, Suspect, cases_in
@@ -24,7 +25,7 @@ from fuzzspec.model.semantics import Unchecked
 
 SHRINK_SECONDS = 40
 EXPLAIN_SECONDS = 20
-COMPILED_PATIENCE = 3  # Times as long, where a try may cost a compile.
+COMPILED_PATIENCE = 7  # Times as long where a try may cost a compile, and compiles are counted.
 EARLIER_CALLS_SHRUNK = 3
 
 
@@ -33,6 +34,7 @@ class Verdict:
     finding: Finding | None = None
     sighting: Sighting | None = None  # Of the finding's own case.
     duplicate_of: str | None = None
+    aliases: list[Conditions] = field(default_factory=list)  # Other symptoms of the same cause.
 
 
 class _Duplicate(Exception):
@@ -41,18 +43,22 @@ class _Duplicate(Exception):
 
 def investigate(bench: Bench, job: Job, suspect: Suspect, causes: Causes) -> Verdict:
     with Lab(bench, job, suspect.sighting.symptom) as lab:
+        investigation = _Investigation(lab, suspect, causes)
         try:
-            return _Investigation(lab, suspect, causes).run()
+            verdict = investigation.run()
         except _Duplicate as duplicate:
-            return Verdict(duplicate_of=str(duplicate))
+            verdict = Verdict(duplicate_of=str(duplicate))
+        verdict.aliases = investigation.aliases
+        return verdict
 
 
 class _Investigation:
     def __init__(self, lab: Lab, suspect: Suspect, causes: Causes) -> None:
         self.lab, self.suspect, self.causes = lab, suspect, causes
         self.compiles = lab.bench.target.compile_budget
-        self.patience = COMPILED_PATIENCE if self.compiles else 1
+        self.patience = 1 if lab.bench.target.specialisation == "nothing" else COMPILED_PATIENCE
         self.notes: list[str] = []
+        self.aliases: list[Conditions] = []
 
     def run(self) -> Verdict:
         lab, case = self.lab, self.suspect.case
@@ -69,8 +75,8 @@ class _Investigation:
         shrunk = self._shrunk(case)
         if shrunk is None:
             return self._unconfirmed()
-        symptom, blamed = lab.symptom, self._blamed(shrunk.trial.case)
-        if lab.symptom != symptom:  # Shrinking led to a chain that an earlier step upsets.
+        symptom, blamed = lab.symptom, self._blamed(self._plainer_error(shrunk.trial))
+        if lab.symptom != symptom:
             lab.forget()
             shrunk = self._shrunk(blamed)
         return self._verdict(shrunk) if shrunk else self._unconfirmed()
@@ -84,6 +90,19 @@ class _Investigation:
                 outcomes = lab.run(shorter, fresh=lab.isolated, repeats=lab.repeats)
                 failure = next((outcome.failure for outcome in outcomes if outcome.failure), None)
                 if failure and (failure.symptom == lab.symptom or confirm(lab, shorter)):
+                    return shorter
+        return case
+
+    def _plainer_error(self, trial: Trial) -> Case:
+        """Long and short axes take different kernels, which word one mistake differently."""
+        lab, case = self.lab, trial.case
+        error = lab.symptom.partition(":")[0]
+        for shorter in capped(case) if is_telling(lab.symptom) else ():
+            with contextlib.suppress(Unchecked):
+                failure = next((outcome.failure for outcome in lab.run(shorter)), None)
+                if failure and failure.symptom != lab.symptom and failure.symptom.startswith(error):
+                    self.aliases.append(Conditions((case.op,), case.phase, lab.symptom))
+                    lab.symptom = failure.symptom
                     return shorter
         return case
 

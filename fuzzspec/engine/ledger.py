@@ -32,14 +32,15 @@ class Ledger:
         """Record a verdict, and return its finding if the cause was not listed before."""
         finding, sighting = verdict.finding, verdict.sighting
         if finding is None:
-            self.count(target, verdict.duplicate_of or "")
+            if original := self._named(target, verdict.duplicate_of or ""):
+                _add_sighting(original, verdict.aliases)
             return None
+        finding.conditions += verdict.aliases
         # Another job may have found the same cause in the meantime.
         fitting = sighting and sighting.cause_among(self.causes(target))
         same = self._named(target, fitting or finding.id)
         if same and same.status != "fixed":
-            same.sightings += 1
-            same.conditions += [way for way in finding.conditions if way not in same.conditions]
+            _add_sighting(same, finding.conditions)
             return None
         if not finding.script:  # Its cause is assumed, or has been merged into another.
             return None
@@ -64,3 +65,8 @@ class Ledger:
 
     def _named(self, target: str, name: str) -> Finding | None:
         return next((f for f in self.findings if (f.target, f.id) == (target, name)), None)
+
+
+def _add_sighting(finding: Finding, conditions: list[Conditions]) -> None:
+    finding.sightings += 1
+    finding.conditions += [way for way in conditions if way not in finding.conditions]

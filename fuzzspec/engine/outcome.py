@@ -61,12 +61,15 @@ def judge(trial: Trial, reply: Reply, tolerance: Tolerance | None) -> Outcome:
         return Outcome(trial, Failure("hang", "hang", "the call does not return"))
     if trial.expectation.refusal is not None:
         return Outcome(trial)
-    for limit in trial.plan.limits:
-        if limit.excuses(reply[1]):
-            return Outcome(trial, unchecked=limit.reason)
+    if reason := _excuse(trial, reply[1]):
+        return Outcome(trial, unchecked=reason)
     headline = trial.plan.target.headline(reply[1])[:300]
     symptom = "raises " + " ".join(_PARTICULARS.sub("_", headline).split())[:160]
     return Outcome(trial, Failure("exception", symptom, f"raises {headline}", error=reply[1]))
+
+
+def _excuse(trial: Trial, message: str) -> str:
+    return next((limit.reason for limit in trial.plan.limits if limit.excuses(message)), "")
 
 
 def _judge_results(trial: Trial, reply: Reply, tolerance: Tolerance | None) -> Outcome:
@@ -91,6 +94,8 @@ def _judge_results(trial: Trial, reply: Reply, tolerance: Tolerance | None) -> O
         if at >= len(expectation.outputs) and not trial.plan.target.gradient_keeps_dtype:
             dtype = expected.dtype if actual.dtype.kind == "f" else dtype
         mismatch = mismatch_of(expected, actual, dtype)
+        if mismatch and mismatch.kind == "dtype" and (reason := _excuse(trial, mismatch.message)):
+            return Outcome(trial, unchecked=reason)
         if mismatch:
             # One wrong index can give a wrong shape or, when lengths coincide, wrong values.
             symptom = WRONG_RESULT if at < len(expectation.outputs) else WRONG_GRADIENT

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from fuzzspec.engine.trial import Trial
-from fuzzspec.model.case import INPUT_NAMES, STEP_NAMES
+from fuzzspec.model.case import INPUT_NAMES, STEP_NAMES, Layout
 from fuzzspec.model.dtypes import HALVES, INEXACT, KIND, Array, extremes, float_format
 from fuzzspec.model.ops import OPS
 from fuzzspec.model.wiring import Malformed, normal_axes
@@ -137,7 +137,7 @@ class _Step:
             (at, trait)
             for at, arg in enumerate(self.step.args)
             if isinstance(arg, str) and arg in inputs
-            for trait in _layout_traits(self.arrays[arg], "offset" in inputs[arg].layout.strides)
+            for trait in _layout_traits(self.arrays[arg], inputs[arg].layout)
         ]
         one = "the operand" if len(self.step.args) == 1 else "an operand"
         yield from ((key, f"{one} {words}") for _, (key, words) in found)
@@ -248,7 +248,7 @@ class _Step:
             yield f"length is {length}", f"an axis has length {length}"
 
 
-def _layout_traits(array: Array, offset: bool) -> Iterator[Trait]:
+def _layout_traits(array: Array, layout: Layout) -> Iterator[Trait]:
     strides = [s for s, length in zip(array.strides, array.shape, strict=True) if length > 1]
     if array.size and not array.flags.c_contiguous:
         yield "not contiguous", "is not contiguous"
@@ -259,7 +259,9 @@ def _layout_traits(array: Array, offset: bool) -> Iterator[Trait]:
         moving = [abs(stride) for stride in strides if stride]
         if moving != sorted(moving, reverse=True):
             yield "permuted", "is transposed in memory"
-    if offset:
+    elif layout.order:
+        yield "permuted", "is transposed in memory"
+    if "offset" in layout.strides:
         yield "offset", "starts inside its buffer"
 
 

@@ -14,7 +14,7 @@ WRITES = ("set_part", "add_part")
 @dataclass(frozen=True)
 class Limit:
     """Without `message`, matching cases are not run. With it they are, and only an exception
-    that matches it is excused: any other is a finding, and an answer is compared.
+    or a wrong dtype that matches it is excused: any other is a finding, and an answer is compared.
     """
 
     reason: str

@@ -23,6 +23,12 @@ LIMITS: tuple[Limit, ...] = (
         r"same dtype|expected scalar type|Expected .* dtype|same type|should be the same",
     ),
     Limit(
+        "torch.einsum sums a lone subscript with torch.sum, which widens integers to int64",
+        ["einsum"],
+        has_kind("biu"),
+        r"has dtype int64",
+    ),
+    Limit(
         "torch has no contraction of bool",
         CONTRACTIONS,
         has_dtype("bool"),

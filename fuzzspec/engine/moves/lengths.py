@@ -26,11 +26,15 @@ def not_empty(case: Case) -> Iterator[Case]:
             yield with_sizes(case, dict.fromkeys(chosen, length))
 
 
+def capped(case: Case) -> Iterator[Case]:
+    for most in (1, 2, 3):
+        if max(case.sizes, default=0) > most:
+            yield replace(case, sizes=tuple(min(length, most) for length in case.sizes))
+
+
 def shorter(trial: Trial) -> Iterator[Case]:
     case, sizes = trial.case, trial.case.sizes
-    for most in (1, 2, 3):
-        if max(sizes, default=0) > most:
-            yield replace(case, sizes=tuple(min(length, most) for length in sizes))
+    yield from capped(case)
     plain = all(operand.values == COUNTING for operand in case.inputs)
     longest_first = sorted(range(len(sizes)), key=lambda at: -sizes[at])
     equal = {tuple(at for at in longest_first if sizes[at] == length) for length in sizes}
