@@ -47,7 +47,10 @@ def _finite(op: LinearOp, operands: Sequence[Estimate], precision: Precision) ->
     value, magnitude = np.asarray(op.apply(*values)), op.apply(*sizes)
     exact = all(operand.error is None for operand in operands)
     whole_limit = 2 / precision.eps if op.staged else precision.whole_limit
-    stages = math.prod(max(peak(size), 1.0) for size in sizes) * op.terms if op.staged else 0.0
+    stages = 0.0  # The most that a partial result can be.
+    if op.staged:
+        terms = op.terms or max(size.size for size in sizes)
+        stages = terms * math.prod(max(peak(size), 1.0) for size in sizes)
     if (
         exact
         and not op.regrouped

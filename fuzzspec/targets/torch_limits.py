@@ -20,7 +20,7 @@ LIMITS: tuple[Limit, ...] = (
         "torch contracts operands of one dtype only",
         CONTRACTIONS,
         mixes_dtypes,
-        r"same dtype|expected scalar type|Expected .* dtype|same type|should be the same",
+        r"same dtype|expected scalar type|Expected .* dtype|same type|should be the same|has dtype",
     ),
     Limit(
         "torch.einsum sums a lone subscript with torch.sum, which widens integers to int64",

@@ -1,0 +1,75 @@
+"""The examples in the docs run as they are written."""
+
+import re
+
+from helpers import ROOT, python_blocks
+
+from fuzzspec.output.support import support_markdown
+from fuzzspec.store.cases import parse_case
+from fuzzspec.store.known import load_known
+from fuzzspec.store.settings import load_settings
+
+
+def blocks(page, language):
+    return re.findall(rf"```{language}\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)
+
+
+def commands(page):
+    return [line for block in blocks(page, "sh") for line in block.splitlines()]
+
+
+def test_the_support_table_is_the_generated_one():
+    assert (ROOT / "docs/support.md").read_text() == support_markdown()
+
+
+def test_links_lead_somewhere():
+    for page in [ROOT / "README.md", ROOT / "reports/README.md", *(ROOT / "docs").glob("*.md")]:
+        for link in re.findall(r"\]\((?!http)([^)#]+)", page.read_text()):
+            assert (page.parent / link).exists(), f"{page.name}: {link}"
+
+
+def test_the_stored_forms_load(project):
+    assert parse_case(blocks("docs/formats.md", "json")[0]).op == "sum"
+    project.write("pyproject.toml", blocks("docs/usage.md", "toml")[0])
+    assert all(spec.python for spec in load_settings(project.path).specs())
+    assert len(load_known(ROOT / "fuzzspec-known.toml")) > 20
+
+
+def test_the_pytest_page(project):
+    for at, block in enumerate(python_blocks("docs/pytest.md")):
+        project.write(f"test_{at}.py", block)
+    (command,) = commands("docs/pytest.md")
+    done = project.call("bash", "-c", f"{command} --fuzzspec-seed 1")
+    assert " 5 passed" in done.stdout, done.stdout
+
+
+def test_the_readme_and_the_pages_on_ci_and_repros(project):
+    """One story, in the order of the pages, on the first bug that a newcomer sees."""
+    project.write("pyproject.toml", '[tool.fuzzspec]\nop = "kron"\nmax-examples = 300\njobs = 1')
+    project.write("case.json", blocks("docs/repros.md", "json")[0])
+    project.env["BUILD_NUMBER"] = "7"
+
+    def status(command):
+        return project.call("bash", "-c", command).returncode
+
+    (first,) = [line for line in commands("README.md") if line.startswith("fuzzspec run")]
+    assert status(first) == 1
+    (finding,) = project.findings()
+    assert project.repro_status(finding) == 1
+    repros = [line.replace("FINDING", finding["id"]) for line in commands("docs/repros.md")]
+    assert list(map(status, repros)) == [0, 0, 0, 0, 1, 1]
+    nightly, accept = commands("docs/ci.md")
+    assert [status(accept.replace("FINDING", finding["id"])), status(nightly)] == [0, 0]
+
+
+def test_a_third_party_target(project):
+    project.write("site/fuzzspec_dask.py", python_blocks("docs/api.md")[0])
+    name, _, value = blocks("docs/api.md", "toml")[0].splitlines()[1].replace('"', "").split()
+    project.write("site/plugin-1.dist-info/METADATA", "Name: plugin\nVersion: 1\n")
+    project.write("site/plugin-1.dist-info/entry_points.txt", f"[fuzzspec.targets]\n{name} = {value}")
+    project.env["PYTHONPATH"] = str(project.path / "site")
+    done = project.fuzzspec("run --target dask --op dot --seed 1 --max-examples 60 --jobs 1")
+    assert done.returncode in (0, 1), done.stderr
+    assert project.report()["cases"] > 50
+    project.write("case.json", blocks("docs/formats.md", "json")[0])
+    assert "da.sum(" in project.fuzzspec("repro case.json --target dask").stdout
