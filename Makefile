@@ -15,7 +15,7 @@ setup: .venv/installed
 
 # Status 1 means findings, which is what this target is for.
 fuzz: setup
-	$(BIN)/fuzzspec run $(TARGETS:%=--target %) --max-time $(SECONDS) --known /dev/null; test $$? -le 1
+	$(BIN)/fuzzspec run $(TARGETS:%=--target %) --max-time $(SECONDS); test $$? -le 1
 
 test: setup
 	$(BIN)/pytest -n 2 --dist loadfile

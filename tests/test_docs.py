@@ -32,7 +32,7 @@ def test_the_stored_forms_load(project):
     assert parse_case(blocks("docs/formats.md", "json")[0]).op == "sum"
     project.write("pyproject.toml", blocks("docs/usage.md", "toml")[0])
     assert all(spec.python for spec in load_settings(project.path).specs())
-    assert len(load_known(ROOT / "fuzzspec-known.toml")) > 20
+    assert len(load_known(ROOT / "reports/known.toml")) > 20
 
 
 def test_the_pytest_page(project):
@@ -66,7 +66,9 @@ def test_a_third_party_target(project):
     project.write("site/fuzzspec_dask.py", python_blocks("docs/api.md")[0])
     name, _, value = blocks("docs/api.md", "toml")[0].splitlines()[1].replace('"', "").split()
     project.write("site/plugin-1.dist-info/METADATA", "Name: plugin\nVersion: 1\n")
-    project.write("site/plugin-1.dist-info/entry_points.txt", f"[fuzzspec.targets]\n{name} = {value}")
+    project.write(
+        "site/plugin-1.dist-info/entry_points.txt", f"[fuzzspec.targets]\n{name} = {value}"
+    )
     project.env["PYTHONPATH"] = str(project.path / "site")
     done = project.fuzzspec("run --target dask --op dot --seed 1 --max-examples 60 --jobs 1")
     assert done.returncode in (0, 1), done.stderr

@@ -1,4 +1,4 @@
-# To use this in another repository, change the install step and the list of targets.
+# To use this in another repository, change the install step, the targets and the --known file.
 name: Nightly fuzz
 
 on:
@@ -64,7 +64,7 @@ jobs:
           TARGET: ${{ matrix.target }}
         run: >-
           fuzzspec run --target "$TARGET" --seed "$FUZZ_SEED" --max-time "$FUZZ_SECONDS"
-          --corpus .cache/corpus --out reports/latest
+          --known reports/known.toml --corpus .cache/corpus --out reports/latest
       - name: Summarise
         if: always()
         run: cat reports/latest/summary.md >> "$GITHUB_STEP_SUMMARY"

@@ -3,7 +3,6 @@
 import contextlib
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from dataclasses import replace as changed
 
 from msgspec.structs import replace
 
@@ -13,13 +12,13 @@ from fuzzspec.engine.moves import axes, inputs, lengths, steps
 from fuzzspec.engine.shrink import SIMPLIFICATIONS
 from fuzzspec.engine.traits import EARLIER_CALLS, traits_of
 from fuzzspec.engine.trial import Trial
-from fuzzspec.errors import TargetUnavailable
 from fuzzspec.model.case import Case
 from fuzzspec.model.describe import describe
 from fuzzspec.model.dtypes import DTYPES
 from fuzzspec.model.ops import OPS
 from fuzzspec.model.report import Conditions
-from fuzzspec.model.semantics import Unchecked
+
+Traits = dict[str, str]
 
 
 @dataclass
@@ -36,71 +35,82 @@ def relatives(op: str, symptom: str) -> list[str]:
     return list(OPS[op].kin)
 
 
+@dataclass
+class _Evidence:
+    failing: list[Traits] = field(default_factory=list)
+    passing: dict[Case, Traits] = field(default_factory=dict)
+    by_dtype: dict[str, bool | None] = field(default_factory=dict)
+    ops: set[str] = field(default_factory=set)  # Others in which the case fails too.
+    complete: bool = False
+
+
 def explain(lab: Lab, case: Case) -> Explanation:
-    trial = lab.trial(case)
-    verdicts: dict[Case, bool | None] = {}
-    by_dtype: dict[str, bool | None] = {}
-    ops, complete = {case.op}, False
-    present = inputs.dtypes_in(case)
-    one_dtype = len(present) == 1 and "mixed dtypes" not in traits_of(trial).traits
-
-    def attempt(cases: Iterable[Case]) -> None:
-        for neighbour in cases:
-            if neighbour != case:
-                verdicts[neighbour] = lab.fails(neighbour)
-
-    with contextlib.suppress(OutOfBudget):
-        attempt(_simpler(trial))
-        for dtype in DTYPES:
-            others = [inputs.with_dtype(case, old, dtype) for old in present]
-            if one_dtype:
-                by_dtype[dtype] = lab.fails(others[0])
-            else:
-                attempt(others)
-        cousins = steps.with_op(trial, relatives(case.op, lab.symptom))
-        ops.update(other.op for other in cousins if lab.fails(other))
-        attempt(_neighbours(trial, lab))
-        complete = True
-
+    trial, evidence = lab.trial(case), _Evidence()
     own = traits_of(trial).traits
-    traits = {
-        other: traits_of(lab.trial(other)).traits for other, v in verdicts.items() if v is not None
-    }
-    passing = [other for other in traits if not verdicts[other]]
-    # Empty tensors have bugs of their own, so their failures say nothing about this one.
-    failing = [
-        traits[x] for x in traits if verdicts[x] and ("empty" in traits[x]) <= ("empty" in own)
-    ]
-    needs = needed_traits(list(own), failing, [traits[other] for other in passing])
+    with contextlib.suppress(OutOfBudget):
+        _gather(lab, trial, own, evidence)
+    needs = needed_traits(list(own), evidence.failing, evidence.passing.values())
     if case.earlier and EARLIER_CALLS not in needs:
         needs.insert(0, EARLIER_CALLS)
-    dtypes: tuple[str, ...] = ()
-    if False in by_dtype.values():
-        dtypes = tuple(dtype for dtype in DTYPES if by_dtype.get(dtype) or dtype == present[0])
+    clauses = [own[trait] for trait in needs if trait != "~not empty"]
+    sentences = [f"Only when {', and '.join(clauses)}."] if clauses else []
+    nearest = _nearest(case, own, needs, evidence.passing)
 
-    sentences = [f"Only when {own[trait]}." for trait in needs if trait != "~not empty"]
-    if dtypes:
-        spared = [dtype for dtype, fails in by_dtype.items() if fails is False]
+    dtypes: tuple[str, ...] = ()
+    if spared := [dtype for dtype, fails in evidence.by_dtype.items() if fails is False]:
+        (present,) = inputs.dtypes_in(case)
+        dtypes = tuple(name for name in DTYPES if evidence.by_dtype.get(name) or name == present)
         few = len(dtypes) <= len(spared)
         sentences.append(f"Only in {', '.join(dtypes)}." if few else f"Not in {', '.join(spared)}.")
-        passing.append(inputs.with_dtype(case, present[0], spared[0]))
-    if len(ops) > 1:
-        sentences.append(f"The same with {', '.join(op for op in OPS if op in ops - {case.op})}.")
-    if not complete:
+        nearest = nearest if clauses else inputs.with_dtype(case, present, spared[0])
+    if evidence.ops:
+        sentences.append(f"The same with {', '.join(filter(evidence.ops.__contains__, OPS))}.")
+    if not evidence.complete:
         sentences.append("The budget ended before every trait was tried.")
-    nearest = min(
-        passing, key=lambda other: len(own.keys() ^ traits.get(other, own).keys()), default=None
-    )
-    if (
-        needs
-        and nearest
-        and (telling := [p for p in passing if needs[0] not in traits.get(p, own)])
-    ):
-        nearest = min(telling, key=lambda other: len(own.keys() ^ traits[other].keys()))
-    conditions = Conditions(tuple(op for op in OPS if op in ops), case.phase, lab.symptom)
+
+    ops = tuple(op for op in OPS if op in evidence.ops or op == case.op)
+    conditions = Conditions(ops, case.phase, lab.symptom)
     if not is_telling(lab.symptom):
         conditions = replace(conditions, needs=tuple(needs), dtypes=dtypes)
     return Explanation(conditions, sentences, describe(nearest) if nearest else "")
+
+
+def _gather(lab: Lab, trial: Trial, own: Traits, evidence: _Evidence) -> None:
+    """The most informative tries come first, in case the budget ends."""
+    case, present = trial.case, inputs.dtypes_in(trial.case)
+
+    def attempt(neighbours: Iterable[Case]) -> None:
+        for neighbour in neighbours:
+            fails = None if neighbour == case else lab.fails(neighbour)
+            traits = {} if fails is None else traits_of(lab.trial(neighbour)).traits
+            if fails is False:
+                evidence.passing[neighbour] = traits
+            # Empty tensors have bugs of their own, so their failures say nothing about this one.
+            elif fails and ("empty" in own or "empty" not in traits):
+                evidence.failing.append(traits)
+
+    attempt(_simpler(trial))
+    for dtype in DTYPES:
+        others = [inputs.with_dtype(case, old, dtype) for old in present]
+        if len(present) == 1 and "mixed dtypes" not in own:
+            evidence.by_dtype[dtype] = lab.fails(others[0])
+        else:
+            attempt(others)
+    cousins = steps.with_op(trial, relatives(case.op, lab.symptom))
+    evidence.ops.update(other.op for other in cousins if lab.fails(other))
+    attempt(_neighbours(trial, lab))
+    evidence.complete = True
+
+
+def _nearest(case: Case, own: Traits, needs: list[str], passing: dict[Case, Traits]) -> Case | None:
+    """Best of all, one that lacks the first need and is otherwise the same."""
+
+    def distance(other: Case) -> tuple[bool, int, int]:
+        traits = passing[other]
+        keeps_need = bool(needs) and needs[0] in traits
+        return keeps_need, abs(other.elements() - case.elements()), len(own.keys() ^ traits.keys())
+
+    return min(passing, key=distance, default=None)
 
 
 def _simpler(trial: Trial) -> Iterator[Case]:
@@ -123,26 +133,3 @@ def _neighbours(trial: Trial, lab: Lab) -> Iterator[Case]:
     yield from steps.other_options(trial)
     yield from inputs.other_layouts(case)
     yield from axes.more_axes(case, trial.plan.calls)
-
-
-def other_backends(lab: Lab, case: Case) -> dict[str, str]:
-    """What the framework's other backends make of the case."""
-    bench, answers = lab.bench, {}
-    spec = bench.target.spec
-    for backend in [spec.backend] if spec.gpu else bench.target.siblings():
-        sibling = changed(spec, backend=backend, gpu=False, python=bench.python, version="")
-        sibling = changed(sibling, text=sibling.canonical)
-        try:
-            with Lab(bench.benches.get(sibling), lab.job, lab.symptom) as other:
-                outcomes = other.run(case, repeats=lab.repeats)
-        except (TargetUnavailable, Unchecked) as reason:
-            answers[sibling.text] = f"not run: {reason}"
-            continue
-        failure = next((outcome.failure for outcome in outcomes if outcome.failure), None)
-        if failure:
-            same = failure.symptom == lab.symptom
-            answers[sibling.text] = "fails too" if same else f"fails otherwise: {failure.message}"
-        else:
-            unchecked = outcomes[0].unchecked if outcomes else "an earlier call ended the worker"
-            answers[sibling.text] = f"not run: {unchecked}" if unchecked else "passes"
-    return answers

@@ -7,6 +7,8 @@ from pathlib import Path
 
 import numpy as np
 
+from fuzzspec.engine.backends import other_backends
+from fuzzspec.engine.confirm import FLAKY_RUNS
 from fuzzspec.engine.lab import Lab
 from fuzzspec.engine.outcome import Failure, Outcome, result_names
 from fuzzspec.engine.repro import Repro
@@ -41,9 +43,9 @@ def finding_of(
         repro=f"repros/{re.sub(r'[^A-Za-z0-9]', '_', name)}.py",
         python=lab.bench.python,
         version=lab.bench.target.version,
-        message=_encodable(failure.message if failure else message),
+        message=failure.message if failure else message,
         call=describe(case),
-        printed=_encodable(printed),
+        printed=printed,
         comparison=_comparison(trial, failure) if failure else None,
         repeats=lab.repeats,
         case=with_literals(case, STORED_LITERALS),
@@ -55,16 +57,37 @@ def repro_of(lab: Lab, finding: Finding, outcome: Outcome) -> Repro:
     return Repro(finding, outcome, earlier, lab.bench.facts["numpy"], lab.job.timeout)
 
 
-def script_fails(lab: Lab, script: str) -> bool:
+def complete(lab: Lab, finding: Finding, outcome: Outcome) -> None:
+    """Add what takes further runs: the rate, the other backends, and a repro seen to fail."""
+    case, failure = outcome.trial.case, outcome.failure
+    if lab.repeats > 1:
+        outcomes = lab.run(case, fresh=True, repeats=max(lab.repeats, FLAKY_RUNS))
+        finding.rate = round(sum(map(lab.shows, outcomes)) / max(len(outcomes), 1), 3)
+        finding.repeats = lab.repeats * 3
+        finding.explanation.append(f"Flaky: {finding.rate:.0%} of {len(outcomes)} calls failed.")
+    finding.backends = other_backends(lab, case)
+    if failure and failure.kind in ("value", "crash") and lab.repeats == 1 and lab.bench.isolates:
+        clean = lab.showing(case, poisoned=False)
+        finding.needs_poison = (
+            not (clean and clean.failure) or clean.failure.message != failure.message
+        )
+    if lab.bench.isolates and not _fails_alone(lab, repro_of(lab, finding, outcome).script()):
+        finding.needs_poison, finding.repeats = True, max(finding.repeats, 20)
+        if not _fails_alone(lab, repro_of(lab, finding, outcome).script()):
+            finding.explanation.append(
+                "It repeats in a worker, but its repro passed when run alone."
+            )
+    if finding.needs_poison:
+        finding.explanation.append("It depends on what fresh memory holds.")
+    finding.script = repro_of(lab, finding, outcome).script()
+
+
+def _fails_alone(lab: Lab, script: str) -> bool:
     """Run a repro as its reader would."""
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "repro.py")
         path.write_text(script, encoding="utf-8")
         return lab.bench.run_script(path, lab.job.timeout + START_SECONDS) != 0
-
-
-def _encodable(text: str) -> str:
-    return text.encode(errors="backslashreplace").decode()
 
 
 def _comparison(trial: Trial, failure: Failure) -> Comparison | None:

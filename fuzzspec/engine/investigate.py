@@ -8,8 +8,8 @@ from msgspec.structs import replace
 from fuzzspec.engine.bench import Bench
 from fuzzspec.engine.causes import Causes, Sighting, finding_id, is_telling, sighting_of
 from fuzzspec.engine.confirm import confirm, with_history
-from fuzzspec.engine.explain import explain, other_backends, relatives
-from fuzzspec.engine.findings import finding_of, repro_of, script_fails
+from fuzzspec.engine.explain import explain, relatives
+from fuzzspec.engine.findings import complete, finding_of, repro_of
 from fuzzspec.engine.job import Job
 from fuzzspec.engine.lab import Lab, OutOfBudget
 from fuzzspec.engine.moves.lengths import capped
@@ -76,7 +76,7 @@ class _Investigation:
         if shrunk is None:
             return self._unconfirmed()
         symptom, blamed = lab.symptom, self._blamed(self._plainer_error(shrunk.trial))
-        if lab.symptom != symptom:
+        if lab.symptom != symptom:  # The small case shows that the cause lies elsewhere.
             lab.forget()
             shrunk = self._shrunk(blamed)
         return self._verdict(shrunk) if shrunk else self._unconfirmed()
@@ -189,33 +189,9 @@ class _Investigation:
         finding.conditions, finding.explanation = [explanation.conditions], explanation.sentences
         finding.nearest_passing = explanation.nearest_passing
         if name not in self.causes:
-            self._complete(finding, outcome)
+            finding.explanation += self.notes
+            complete(lab, finding, outcome)
         return Verdict(finding, sighting_of(outcome.trial, lab.symptom, last_step_only=True))
-
-    def _complete(self, finding: Finding, outcome: Outcome) -> None:
-        lab, case = self.lab, outcome.trial.case
-        if lab.repeats > 1:
-            outcomes = lab.run(case, fresh=True, repeats=max(lab.repeats, 200))
-            finding.rate = round(sum(map(lab.shows, outcomes)) / max(len(outcomes), 1), 3)
-            finding.repeats = lab.repeats * 3
-            finding.explanation.append(
-                f"Flaky: {finding.rate:.0%} of {len(outcomes)} calls failed."
-            )
-        finding.backends = other_backends(lab, case)
-        if finding.kind in ("value", "crash") and lab.repeats == 1 and lab.bench.isolates:
-            clean = lab.showing(case, poisoned=False)
-            finding.needs_poison = not (clean and clean.failure and outcome.failure) or (
-                clean.failure.message != outcome.failure.message
-            )
-        finding.script = repro_of(lab, finding, outcome).script()
-        if lab.bench.isolates and not script_fails(lab, finding.script):
-            finding.needs_poison, finding.repeats = True, max(finding.repeats, 20)
-            if not script_fails(lab, repro_of(lab, finding, outcome).script()):
-                self.notes.append("It repeats in a worker, but its repro passed when run alone.")
-        if finding.needs_poison:
-            finding.explanation.append("It depends on what fresh memory holds.")
-        finding.explanation += self.notes
-        finding.script = repro_of(lab, finding, outcome).script()
 
     def _unconfirmed(self) -> Verdict:
         lab, suspect = self.lab, self.suspect
@@ -226,4 +202,4 @@ class _Investigation:
         finding.explanation = ["Seen once. Neither repeats nor the earlier calls brought it back."]
         finding.rate = 0.0
         finding.script = repro_of(lab, finding, outcome).script()
-        return Verdict(finding)
+        return Verdict(finding, suspect.sighting)

@@ -57,7 +57,7 @@ class Ledger:
     def _is_special_case(self, earlier: Finding, later: Finding) -> bool:
         """Whether the earlier finding is the later one's cause, less well shrunk."""
         return (
-            earlier.status == "new"
+            earlier.status in ("new", "unconfirmed")
             and earlier.target == later.target
             and later.case.elements() <= earlier.case.elements()
             and any(map(self._sightings[earlier.id].fits, later.conditions))

@@ -3,20 +3,15 @@
 import textwrap
 from collections.abc import Sequence
 
-import numpy as np
-
-from fuzzspec.engine.array_source import array_source, input_lines, number_source
+from fuzzspec.engine.array_source import input_lines
+from fuzzspec.engine.check_source import value_check, whole_check
 from fuzzspec.engine.outcome import Outcome
 from fuzzspec.engine.trial import Trial
 from fuzzspec.model.describe import printable
-from fuzzspec.model.dtypes import INEXACT, Array
 from fuzzspec.model.report import Finding
-from fuzzspec.oracles.compare import worst_index
-from fuzzspec.oracles.estimate import Estimate
 from fuzzspec.targets.base import indented
 from fuzzspec.worker.client import COMPILE_SECONDS, POISON_ENVIRONMENT, THREAD_ENVIRONMENT
 
-WHOLE_RESULT = 64  # Elements. Of a larger result the repro checks the worst one.
 POISON = """\
 import os
 import sys
@@ -107,7 +102,17 @@ class Repro:
         if self.finding.kind == "hang":
             seconds = self.timeout + COMPILE_SECONDS * bool(self.target.compiler_frames)
             lines.append(f"faulthandler.dump_traceback_later({seconds:g}, exit=True)")
-        lines += self._check()
+        source, arrays = self.trial.plan.source, []
+        shared = (
+            len(source.loads) > 1
+            and set(source.loads) != {"{array}"}
+            and len(set(source.loads)) == 1
+        )
+        if shared and self.finding.kind != "mutation":  # It keeps the line of the call short.
+            load, names = source.loads[0].format(array="x"), ", ".join(source.arrays)
+            lines.append(f"inputs = [{load} for x in ({names})]")
+            arrays = ["*inputs"]
+        lines += self._check(self._call(self.trial, arrays))
         if self.finding.repeats > 1:
             return [
                 f"for _ in range({self.finding.repeats}):",
@@ -115,11 +120,11 @@ class Repro:
             ]
         return lines
 
-    def _check(self) -> list[str]:
+    def _check(self, call: str) -> list[str]:
         trial, failure = self.trial, self.failure
-        call, everything = self._call(trial), f"[{self._read('x')} for x in {self._call(trial)}]"
+        everything = f"[{self._read('x')} for x in {call}]"
         if trial.expectation.refusal is not None:
-            refusal = f'raise AssertionError("NumPy refuses this call, but it gave a result")'  # noqa: F541
+            refusal = 'raise AssertionError("NumPy refuses this call, but it gave a result")'
             return [
                 "try:",
                 f"    {everything}",
@@ -141,7 +146,7 @@ class Repro:
         if failure is None:  # Nothing failed here, so check it all.
             lines = [f"results = {call}"]
             for at, expected in enumerate(trial.expectation.results):
-                lines += [f"actual = {self._read(f'results[{at}]')}", *_whole_check(expected)]
+                lines += [f"actual = {self._read(f'results[{at}]')}", *whole_check(expected)]
             return lines
         assert failure.expected is not None and failure.actual is not None and failure.mismatch
         expected, lines = failure.expected, [f"result = {call}[{failure.result}]"]
@@ -151,54 +156,5 @@ class Repro:
         lines.append(f"actual = {self._read('result')}")
         if failure.mismatch.wrong is None:
             return [*lines, f"assert actual.shape == {expected.value.shape}, actual.shape"]
-        index = worst_index(expected, failure.actual, failure.mismatch.wrong)
-        small = expected.value.size <= WHOLE_RESULT or self.finding.repeats > 1
-        if small and _whole_check_sees(expected, failure.actual, index):
-            return lines + _whole_check(expected)
-        return [*lines, _element_check(expected, index)]
-
-
-def _strict(expected: Estimate) -> Array:
-    """The elements that have one right value, give or take their bound."""
-    complex_special = np.iscomplexobj(expected.value) & ~np.isfinite(expected.value)
-    return np.asarray(~expected.unknown() & ~complex_special)
-
-
-def _tolerance(errors: Array) -> float:
-    """The widest bound, rounded up to three digits."""
-    widest = float(np.max(errors, initial=0))
-    return float(f"{widest * 1.01:.3g}")
-
-
-def _whole_check_sees(expected: Estimate, actual: Array, index: tuple[int, ...]) -> bool:
-    distance = abs(complex(actual[index]) - complex(expected.value[index]))
-    exact = expected.dtype not in INEXACT
-    return bool(_strict(expected).all()) and (
-        exact or not distance <= _tolerance(expected.errors())
-    )
-
-
-def _whole_check(expected: Estimate) -> list[str]:
-    strict = _strict(expected)
-    atol = _tolerance(expected.errors()[strict])
-    lines = [
-        f"expected = {array_source(expected.value)}",
-        "assert actual.shape == expected.shape, actual.shape",
-    ]
-    operands = "actual, expected"
-    if not strict.all():
-        lines.append(f"judged = {array_source(strict)}")
-        operands = "actual[judged], expected[judged]"
-    if atol:
-        return [*lines, f"np.testing.assert_allclose({operands}, rtol=0, atol={atol})"]
-    return [*lines, f"np.testing.assert_array_equal({operands})"]
-
-
-def _element_check(expected: Estimate, index: tuple[int, ...]) -> str:
-    element = f"actual[{', '.join(map(str, index))}]" if index else "actual"
-    if not _strict(expected)[index]:
-        return f"assert not np.isfinite({element}), {element}"
-    value, atol = number_source(expected.value[index]), float(expected.errors()[index])
-    if atol:
-        return f"np.testing.assert_allclose({element}.item(), {value}, rtol=0, atol={atol!r})"
-    return f"np.testing.assert_equal({element}.item(), {value})"
+        flaky = self.finding.repeats > 1
+        return lines + value_check(expected, failure.actual, failure.mismatch.wrong, flaky)

@@ -11,13 +11,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from fuzzspec.engine.operand_traits import Trait, axis_traits, either, layout_traits, value_traits
 from fuzzspec.engine.trial import Trial
-from fuzzspec.model.case import INPUT_NAMES, STEP_NAMES, Layout
-from fuzzspec.model.dtypes import HALVES, INEXACT, KIND, Array, extremes, float_format
+from fuzzspec.model.case import INPUT_NAMES, STEP_NAMES
+from fuzzspec.model.dtypes import HALVES, KIND
 from fuzzspec.model.ops import OPS
-from fuzzspec.model.wiring import Malformed, normal_axes
+from fuzzspec.model.wiring import normal_axes
 
-Trait = tuple[str, str]  # A key, and a clause that can follow "only when".
 ORDINALS = ("first", "second", "third")
 THRESHOLDS = (2, 3, 4, *(2**power + step for power in range(3, 17) for step in (-1, 0)))
 EARLIER_CALLS = "earlier calls"
@@ -39,10 +39,6 @@ def traits_of(trial: Trial, at: int = -1) -> StepTraits:
     )
     traits = dict(trait for group in groups for trait in group())
     return StepTraits(step.call.step.op, frozenset(step.call.dtypes or [step.call.dtype]), traits)
-
-
-def _either(holds: object, trait: Trait, otherwise: Trait) -> Trait:
-    return trait if holds else otherwise
 
 
 class _Step:
@@ -80,7 +76,7 @@ class _Step:
             yield "number", "an operand is a Python number"
         if self.compiled:
             static = "~static", "lengths are constants of the graph"
-            yield _either(self.case.static, static, ("dynamic", "lengths are left unknown"))
+            yield either(self.case.static, static, ("dynamic", "lengths are left unknown"))
 
     def emptiness(self) -> Iterator[Trait]:
         if 0 not in self.lengths and 0 not in self.result:
@@ -90,27 +86,27 @@ class _Step:
         if 0 in self.reduced:
             yield "~empty reduced axis", "a reduced axis is empty"
         full = "~result not empty", "the result is not empty"
-        yield _either(0 in self.result, ("~empty result", "the result is empty"), full)
+        yield either(0 in self.result, ("~empty result", "the result is empty"), full)
 
     def options(self) -> Iterator[Trait]:
         step, declared = self.step, OPS[self.step.op].options
         if "keepdims" in declared:
             off = "~no keepdims", "keepdims is off"
-            yield _either(step.keepdims, ("keepdims", "keepdims is on"), off)
+            yield either(step.keepdims, ("keepdims", "keepdims is on"), off)
         if "ddof" in declared:
-            yield _either(step.ddof, ("ddof", "ddof is not 0"), ("~no ddof", "ddof is 0"))
+            yield either(step.ddof, ("ddof", "ddof is not 0"), ("~no ddof", "ddof is 0"))
             if step.ddof > 1:
                 yield "ddof above 1", "ddof is above 1"
         if "dtype" in declared:
             off = "~no dtype=", "dtype= is not given"
-            yield _either(step.dtype, ("dtype=", "dtype= is given"), off)
+            yield either(step.dtype, ("dtype=", "dtype= is given"), off)
         if step.via:
             yield f"via {step.via}", f"the broadcast is spelled with {step.via}"
         if step.axis == ():
             yield "empty axis tuple", "axis is the empty tuple"
         if step.op == "tensordot":
             number = "~axes number", "axes is a number"
-            yield _either(isinstance(step.axes, tuple), ("axes pair", "axes is a pair"), number)
+            yield either(isinstance(step.axes, tuple), ("axes pair", "axes is a pair"), number)
         wiring = self.call.wiring
         if wiring and any(len(set(labels)) < len(labels) for labels in wiring.operands):
             yield "diagonal", "a subscript repeats within an operand"
@@ -137,7 +133,7 @@ class _Step:
             (at, trait)
             for at, arg in enumerate(self.step.args)
             if isinstance(arg, str) and arg in inputs
-            for trait in _layout_traits(self.arrays[arg], inputs[arg].layout)
+            for trait in layout_traits(self.arrays[arg], inputs[arg].layout)
         ]
         one = "the operand" if len(self.step.args) == 1 else "an operand"
         yield from ((key, f"{one} {words}") for _, (key, words) in found)
@@ -204,7 +200,7 @@ class _Step:
         elif OPS[step.op].family in ("reduction", "contraction"):
             yield "~at most one axis", "at most one axis is reduced"
             none = "~no axis reduced", "no axis is reduced"
-            yield _either(self.reduced, ("~an axis reduced", "an axis is reduced"), none)
+            yield either(self.reduced, ("~an axis reduced", "an axis is reduced"), none)
         if wiring and OPS[step.op].family in ("elementwise", "broadcast", "contraction"):
             lengths = wiring.lengths(self.shapes)
             if step.shape is not None:
@@ -214,19 +210,19 @@ class _Step:
                     yield "stretched", "an axis of length 1 is broadcast"
         if "axis" in OPS[step.op].options:
             none = "~axis is None", "axis is None"
-            yield _either(step.axis is None, none, ("axis given", "an axis is given"))
+            yield either(step.axis is None, none, ("axis given", "an axis is given"))
             number = "~axis not a tuple", "axis is not a tuple"
-            yield _either(isinstance(step.axis, tuple), ("axis tuple", "axis is a tuple"), number)
+            yield either(isinstance(step.axis, tuple), ("axis tuple", "axis is a tuple"), number)
         sides = (
             step.axes if step.op == "tensordot" and isinstance(step.axes, tuple) else [step.axis]
         )
         for side, shape in zip(sides, self.shapes, strict=False):
-            yield from _axis_traits(side, len(shape))
+            yield from axis_traits(side, len(shape))
 
     def values(self) -> Iterator[Trait]:
         for operand, declared in zip(self.operands, self.call.operands, strict=True):
             if declared.scalar is None:
-                yield from _value_traits(operand[np.isfinite(operand)], declared.dtype)
+                yield from value_traits(operand[np.isfinite(operand)], declared.dtype)
 
     def exact_sizes(self) -> Iterator[Trait]:
         if 1 in self.reduced:
@@ -246,64 +242,3 @@ class _Step:
                 yield f"~length % {modulus} = {rest}", words
         for length in sorted({length for length in self.lengths if length > 1}):
             yield f"length is {length}", f"an axis has length {length}"
-
-
-def _layout_traits(array: Array, layout: Layout) -> Iterator[Trait]:
-    strides = [s for s, length in zip(array.strides, array.shape, strict=True) if length > 1]
-    if array.size and not array.flags.c_contiguous:
-        yield "not contiguous", "is not contiguous"
-        if 0 in strides:
-            yield "zero stride", "has a zero stride"
-        if min(strides) < 0:
-            yield "negative stride", "has a negative stride"
-        moving = [abs(stride) for stride in strides if stride]
-        if moving != sorted(moving, reverse=True):
-            yield "permuted", "is transposed in memory"
-    elif layout.order:
-        yield "permuted", "is transposed in memory"
-    if "offset" in layout.strides:
-        yield "offset", "starts inside its buffer"
-
-
-def _axis_traits(axis: int | tuple[int, ...] | None, rank: int) -> Iterator[Trait]:
-    written = axis if isinstance(axis, tuple) else () if axis is None else (axis,)
-    if any(one < 0 for one in written):
-        yield "negative axis", "an axis is negative"
-    try:
-        axes = normal_axes(axis, rank)
-    except Malformed:
-        yield "bad axis", "an axis is out of range or repeats"
-        return
-    if list(axes) != sorted(axes):
-        yield "unordered axes", "the axes are not in ascending order"
-    if axis is not None or rank:
-        partial = "~some axes kept", "an axis is left over"
-        yield _either(len(axes) == rank, ("~all axes", "every axis is named"), partial)
-        for name, position in (("first", 0), ("last", rank - 1)):
-            kept = f"~{name} axis kept", f"the {name} axis is not among the axes"
-            named = f"~{name} axis named", f"the {name} axis is among the axes"
-            yield _either(position in axes, named, kept)
-
-
-def _value_traits(values: Array, dtype: str) -> Iterator[Trait]:
-    if not values.size:
-        return
-    real = np.real(values).astype(float)
-    size = np.abs(real)
-    if size.max() >= extremes(dtype)[1] / 4 and dtype != "bool":
-        yield "huge value", "a value is near the limit of its dtype"
-    if dtype in INEXACT and (size[size > 0] < float_format(dtype).smallest_normal ** 0.4).any():
-        yield "tiny value", "a value is very close to zero"
-    if (values == 0).any():
-        yield "zero value", "a value is zero"
-    if real.min() < 0:
-        yield "negative value", "a value is negative"
-    if real.max() < 0 or real.min() > 0:
-        sign = "negative" if real.max() < 0 else "positive"
-        yield f"~all {sign}", f"all of an operand's values are {sign}"
-    if len(np.unique(values)) < values.size:
-        yield "~ties", "values repeat"
-    if (real != np.rint(real)).any():
-        yield "~fractions", "values are not whole numbers"
-    if values.size > 1 and np.ptp(real) * 20 < size.min():
-        yield "~large mean", "the mean is large beside the spread"

@@ -37,7 +37,9 @@ class Semantics:
 
     def accumulator(self, step: Step, dtype: str) -> str:
         """The narrowest dtype in which the op may hold partial results."""
-        return "float32" if dtype in HALVES and step.op not in self.half_accumulators else dtype
+        # In NumPy, dtype= names the accumulator too.
+        narrow = step.dtype is not None or step.op in self.half_accumulators
+        return "float32" if dtype in HALVES and not narrow else dtype
 
     def promoted(self, left: str, right: str) -> str:
         if "bfloat16" not in (left, right):

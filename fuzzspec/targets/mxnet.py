@@ -1,5 +1,7 @@
 """MXNet's NumPy interface, imperatively and as a hybridized block."""
 
+from typing import ClassVar
+
 from fuzzspec.model.case import GRADIENT_BEFORE, PHASES, Step
 from fuzzspec.model.wiring import normal_axes
 from fuzzspec.targets.base import Body, Spelling, Target, function_source, indented
@@ -38,7 +40,7 @@ class MXNetTarget(Target):
     audit = "any(x.ctx != ctx for x in results) and 'left the device'"
     settle = "mx.npx.waitall()"
     poison, poison_interval = POISON, 4
-    environment = {  # noqa: RUF012
+    environment: ClassVar = {
         "MXNET_CPU_TEMP_COPY": "1",  # One workspace, so that the poison reaches every operator.
         "MXNET_GPU_TEMP_COPY": "1",
         "MXNET_CPU_MEM_POOL_TYPE": "Unpooled",

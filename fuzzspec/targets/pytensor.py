@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from fuzzspec.errors import UsageError
 from fuzzspec.model.scope import Specialisation
 from fuzzspec.targets.base import Body, Spelling, Target
-from fuzzspec.targets.limits import Limit, has_dtype
+from fuzzspec.targets.limits import Limit, has_dtype, has_kind
 from fuzzspec.targets.spec import TargetSpec
 
 MODES = {
@@ -42,6 +42,12 @@ LIMITS = (
         ["kron"],
         lambda call: sum(call.ranks) < 3,
         r"kron: inputs dimensions must sum to 3 or more",
+    ),
+    Limit(
+        "pt.einsum sums a lone subscript with pt.sum, which widens integers to 64 bits",
+        ["einsum"],
+        has_kind("biu"),
+        r"has dtype u?int64",
     ),
     Limit("PyTensor's cumsum takes no dtype", ["cumsum"], lambda call: call.step.dtype),
 )

@@ -2,18 +2,18 @@
 
 import re
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, ClassVar
 
 from msgspec.structs import replace
 
 from fuzzspec.model.calls import KIND_ORDER, Call
 from fuzzspec.model.case import GRADIENT_BEFORE, PHASES, Step
-from fuzzspec.model.dtypes import DTYPES, HALVES, KIND
+from fuzzspec.model.dtypes import DTYPES, KIND
 from fuzzspec.model.ops import OPS, given_options
 from fuzzspec.model.semantics import Operand
 from fuzzspec.targets.base import Body, Spelling, Target, function_source
 from fuzzspec.targets.spec import TargetSpec
-from fuzzspec.targets.torch_limits import COMPILE_LIMITS, LIMITS
+from fuzzspec.targets.torch_limits import LIMITS
 
 GPU_SETUP = """
 torch.backends.cuda.matmul.allow_tf32 = False
@@ -58,17 +58,18 @@ class TorchTarget(Target):
     preload = "import torch"
     probe = "version = torch.__version__"
     poison = ""
+    # A pool of compile processes takes longer to start than one small kernel takes to build.
+    environment: ClassVar = {"TORCHINDUCTOR_COMPILE_THREADS": "1"}
 
-    def __init__(self, spec: TargetSpec, device: str = "") -> None:
+    def __init__(self, spec: TargetSpec) -> None:
         super().__init__(spec)
-        self.device = device or ("cuda" if spec.gpu else "")
+        self.device = "cuda" if spec.gpu else ""
         self.imports = "import torch"
         self.compiled = spec.backend == "compile"
         if spec.gpu:
             self.imports += "\n" + GPU_SETUP
             self.probe += GPU_PROBE
             self.poison, self.poison_interval = GPU_POISON.format(device=self.device), 1
-        if self.device:
             self.audit = (
                 f"any(x.device.type != '{self.device}' for x in results) and 'left the device'"
             )
@@ -76,14 +77,10 @@ class TorchTarget(Target):
             self.imports += COMPILE_SETUP
             self.preload += ", torch._dynamo, torch._inductor.compile_fx"
             self.probe += COMPILE_PROBE
-            self.limits = (*LIMITS, *COMPILE_LIMITS)
             self.phases = ("forward", "backward")  # Adding to a gradient is left to eager code.
             self.specialisation, self.cases_per_program, self.compile_budget = "strides", 400, 40
             self.most_unknown_lengths = 4  # Simplifying more symbols takes Inductor minutes.
             self.compiler_frames = r"convert_frame|compile_fx|aot_autograd\.py|codecache"
-
-    # A pool of compile processes takes longer to start than one small kernel takes to build.
-    environment = {"TORCHINDUCTOR_COMPILE_THREADS": "1"}  # noqa: RUF012
 
     def restated(self, step: Step) -> Step:
         """An empty `dim` reduces every axis, as torch documents."""
@@ -115,7 +112,7 @@ class TorchTarget(Target):
 
     def loader(self, dtype: str) -> str:
         moves = [f'"{self.device}"'] * bool(self.device) + ["torch.bfloat16"] * (
-            dtype in HALVES[1:]
+            dtype == "bfloat16"
         )
         return "torch.from_numpy({array})" + (f".to({', '.join(moves)})" if moves else "")
 
@@ -215,7 +212,9 @@ class TorchTarget(Target):
     def headline(self, error: str) -> str:
         lines = error.strip().splitlines()
         compiler = next((line for line in lines if " error: " in line), None)
-        wrapped = re.search(r"got (\w+)\([\"'](.*)", error)  # From tracing with fake tensors.
+        wrapped = re.search(
+            r"got (\w+)\([\"'](.*)[\"']\)", error
+        )  # From tracing with fake tensors.
         if wrapped:
             return f"{wrapped[1]}: {wrapped[2]}"
         if "CppCompileError" in lines[0] and compiler:

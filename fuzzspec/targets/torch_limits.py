@@ -46,5 +46,3 @@ LIMITS: tuple[Limit, ...] = (
         r"does not support bool|not implemented for 'Bool'",
     ),
 )
-
-COMPILE_LIMITS = ()

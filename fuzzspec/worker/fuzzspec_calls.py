@@ -30,7 +30,7 @@ def differs(array: Any, packed: Packed) -> bool:
 
 
 def describe(error: BaseException) -> str:
-    return f"{type(error).__name__}: {error}"
+    return f"{type(error).__name__}: {error}".encode(errors="backslashreplace").decode()
 
 
 class Runner:

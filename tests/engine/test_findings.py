@@ -21,8 +21,8 @@ def test_faults_in_one_op_are_told_apart_with_the_same_ids_on_any_seed(project):
         seen.append({finding["id"]: finding["explanation"][0] for finding in findings})
     assert seen[0].keys() == seen[1].keys() == seen[2].keys()
     assert sorted(seen[0].values()) == [
-        "Only when an axis is longer than 64.",
         "Only when keepdims is on.",
+        "Only when more than 64 elements are reduced at a time.",
         "Only when the operand is not contiguous.",
     ]
 

@@ -119,7 +119,7 @@ def f32(*numbers):
         ("sum", [f32(3e38, 3e38, -3e38)], {}, [np.inf, 3e38], []),
         ("mean", [f32()], {}, [np.nan], [0]),
         ("max", [f32(1, np.nan, 4)], {}, [np.nan], [4]),
-        ("sum", [f32(2049, -2048)], {"dtype": "float16"}, [0, 1], [9]),
+        ("sum", [f32(2049, -2048)], {"dtype": "float16"}, [0, 1], [99]),
         ("dot", [np.array([np.inf + 1j]), np.array([1 + 0j])], {}, [complex(np.nan, np.nan)], [1]),
     ],
 )

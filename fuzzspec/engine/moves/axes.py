@@ -23,7 +23,8 @@ def connected_axes(case: Case, calls: Sequence[Call]) -> list[frozenset[Axis]]:
             groups += [{(name, at), (operand.overlaps, at)} for at in range(len(operand.shape))]
     for name, call in zip(STEP_NAMES, calls, strict=False):
         members: dict[int, set[Axis]] = {}
-        for arg, labels in zip(call.step.args, call.wiring.operands if call.wiring else ()):  # noqa: B905
+        operands = call.wiring.operands if call.wiring else ()
+        for arg, labels in zip(call.step.args, operands, strict=False):
             for axis, label in enumerate(labels):
                 members.setdefault(label, set()).add((str(arg), axis))
         for axis, labels in enumerate(call.wiring.result if call.wiring else ()):

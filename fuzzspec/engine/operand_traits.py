@@ -1,0 +1,76 @@
+"""The traits of one operand: its layout, the axes named in it, and its values."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from fuzzspec.model.case import Layout
+from fuzzspec.model.dtypes import INEXACT, Array, extremes, float_format
+from fuzzspec.model.wiring import Malformed, normal_axes
+
+Trait = tuple[str, str]  # A key, and a clause that can follow "only when".
+
+
+def either(holds: object, trait: Trait, otherwise: Trait) -> Trait:
+    return trait if holds else otherwise
+
+
+def layout_traits(array: Array, layout: Layout) -> Iterator[Trait]:
+    strides = [s for s, length in zip(array.strides, array.shape, strict=True) if length > 1]
+    if array.size and not array.flags.c_contiguous:
+        yield "not contiguous", "is not contiguous"
+        if 0 in strides:
+            yield "zero stride", "has a zero stride"
+        if min(strides) < 0:
+            yield "negative stride", "has a negative stride"
+        moving = [abs(stride) for stride in strides if stride]
+        if moving != sorted(moving, reverse=True):
+            yield "permuted", "is transposed in memory"
+    elif layout.order:
+        yield "permuted", "is transposed in memory"
+    if "offset" in layout.strides:
+        yield "offset", "starts inside its buffer"
+
+
+def axis_traits(axis: int | tuple[int, ...] | None, rank: int) -> Iterator[Trait]:
+    written = axis if isinstance(axis, tuple) else () if axis is None else (axis,)
+    if any(one < 0 for one in written):
+        yield "negative axis", "an axis is negative"
+    try:
+        axes = normal_axes(axis, rank)
+    except Malformed:
+        yield "bad axis", "an axis is out of range or repeats"
+        return
+    if list(axes) != sorted(axes):
+        yield "unordered axes", "the axes are not in ascending order"
+    if axis is not None or rank:
+        partial = "~some axes kept", "an axis is left over"
+        yield either(len(axes) == rank, ("~all axes", "every axis is named"), partial)
+        for name, position in (("first", 0), ("last", rank - 1)):
+            kept = f"~{name} axis kept", f"the {name} axis is not among the axes"
+            named = f"~{name} axis named", f"the {name} axis is among the axes"
+            yield either(position in axes, named, kept)
+
+
+def value_traits(values: Array, dtype: str) -> Iterator[Trait]:
+    if not values.size:
+        return
+    real = np.real(values).astype(float)
+    size = np.abs(real)
+    if size.max() >= extremes(dtype)[1] / 4 and dtype != "bool":
+        yield "huge value", "a value is near the limit of its dtype"
+    if dtype in INEXACT and (size[size > 0] < float_format(dtype).smallest_normal ** 0.4).any():
+        yield "tiny value", "a value is very close to zero"
+    if (values == 0).any():
+        yield "zero value", "a value is zero"
+    if real.min() < 0:
+        yield "negative value", "a value is negative"
+    if real.max() < 0 or real.min() > 0:
+        sign = "negative" if real.max() < 0 else "positive"
+        yield f"~all {sign}", f"all of an operand's values are {sign}"
+    if len(np.unique(values)) < values.size:
+        yield "~ties", "values repeat"
+    if (real != np.rint(real)).any():
+        yield "~fractions", "values are not whole numbers"
+    if values.size > 1 and np.ptp(real) * 20 < size.min():
+        yield "~large mean", "the mean is large beside the spread"
