@@ -9,7 +9,7 @@ import numpy as np
 from fuzzspec.model.calls import REAL_PART, Call
 from fuzzspec.model.case import INPUT_NAMES, PARTS, STEP_NAMES, Case, Step
 from fuzzspec.model.dtypes import CARRIER, INEXACT, Array
-from fuzzspec.model.ops import OPS, numpy_options
+from fuzzspec.model.ops import AVERAGES, OPS, numpy_options
 from fuzzspec.model.semantics import Semantics, Unchecked
 from fuzzspec.model.wiring import Wiring, normal_axes
 from fuzzspec.oracles import reductions
@@ -100,6 +100,9 @@ class Forward:
             ):
                 result = _without_nan(result)
             return [result]
+        averages_integers = step.op in AVERAGES and not call.dtypes & INEXACT
+        if averages_integers and self.semantics.adds_integers_first:
+            _require_sum_fits(operands[0])
         return self._reduction(step, operands[0], precision)
 
     def _numpy(self, step: Step) -> Kernel:
@@ -169,6 +172,11 @@ def _is_staged(wiring: Wiring, operands: list[Estimate]) -> bool:
         for labels, operand in zip(wiring.operands, operands, strict=True)
     )
     return any(left.get(label) != right.get(label) for label in wiring.reduced)
+
+
+def _require_sum_fits(operand: Estimate) -> None:
+    if np.abs(operand.value).sum() >= 2.0**63:
+        raise Unchecked("the target adds integers in 64 bits, where this sum could wrap")
 
 
 def _without_nan(result: Estimate) -> Estimate:

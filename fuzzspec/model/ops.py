@@ -27,7 +27,7 @@ class Op:
 
 _KEEP = ("axis", "keepdims")
 _DOTS = ("tensordot", "dot", "matmul", "inner", "einsum")
-_MOMENTS = ("mean", "var", "std", "moments")
+AVERAGES = ("mean", "var", "std", "moments")
 _PART = ("axis", "part")
 _WRITES = ("set_part", "add_part")
 _ARG: dict[str, Any] = {
@@ -47,10 +47,10 @@ OPS = {
         Op("kron", "contraction", (2,)),
         Op("sum", "reduction", (1,), (*_KEEP, "dtype"), kin=("sum", "mean")),
         Op("broadcast_to", "broadcast", (1,), ("shape", "via"), ("shape",)),
-        Op("mean", "reduction", (1,), (*_KEEP, "dtype"), kin=("sum", *_MOMENTS)),
-        Op("var", "reduction", (1,), (*_KEEP, "ddof"), kin=_MOMENTS),
-        Op("std", "reduction", (1,), (*_KEEP, "ddof"), kin=_MOMENTS),
-        Op("moments", "reduction", (1,), (*_KEEP, "ddof"), kin=_MOMENTS, feeds=False),
+        Op("mean", "reduction", (1,), (*_KEEP, "dtype"), kin=("sum", *AVERAGES)),
+        Op("var", "reduction", (1,), (*_KEEP, "ddof"), kin=AVERAGES),
+        Op("std", "reduction", (1,), (*_KEEP, "ddof"), kin=AVERAGES),
+        Op("moments", "reduction", (1,), (*_KEEP, "ddof"), kin=AVERAGES, feeds=False),
         Op("matmul", "contraction", (2,), kin=_DOTS),
         Op("inner", "contraction", (2,), kin=_DOTS),
         Op("outer", "contraction", (2,)),

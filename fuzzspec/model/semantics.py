@@ -7,7 +7,7 @@ import numpy as np
 
 from fuzzspec.model.case import Shape, Step
 from fuzzspec.model.dtypes import HALVES, INEXACT, KIND
-from fuzzspec.model.ops import OPS
+from fuzzspec.model.ops import AVERAGES, OPS
 
 
 class Unchecked(Exception):
@@ -26,6 +26,7 @@ class Semantics:
     flushes_to_zero = False
     half_accumulators: tuple[str, ...] = ()  # Ops that hold partial results of half types in half.
     unwidened: tuple[str, ...] = ()  # Of sum, prod and cumsum, those that keep an integer dtype.
+    adds_integers_first = False  # Whether a mean of integers divides their 64-bit sum.
     gradient_keeps_dtype = True
     cancels_terms = False  # Whether x - x may become 0 even where x is NaN or infinite.
     # The gradient of tied maxima: any valid subgradient, an even split, or the whole to each.
@@ -78,7 +79,7 @@ class Semantics:
             return dtype
         if step.op in ("sum", "prod", "cumsum"):
             return self.sum_dtype(step, dtype)
-        if step.op in ("mean", "var", "std", "moments"):
+        if step.op in AVERAGES:
             return self.mean_dtype(step, dtype)
         return dtype
 

@@ -30,7 +30,8 @@ class MXNetTarget(Target):
     strides, permuted = ("offset",), False  # Any other view is a copy.
     broadcast_spellings = ("like",)
     half_accumulators = ("cumsum", "var", "std", "moments")  # As in NumPy.
-    unwidened = ("sum", "prod", "cumsum")  # As its documentation says.
+    # Every reduction infers its dtype so, although docstrings taken from NumPy promise int64.
+    unwidened = ("sum", "prod", "cumsum")
     tied_gradient = "whole"
     limits = LIMITS
     load = "mx.np.array({array}, dtype={array}.dtype, ctx=ctx)"

@@ -62,6 +62,7 @@ class PyTensorTarget(Target):
     broadcast_spellings = ("alloc", "second")
     half_accumulators = ("cumsum",)  # As in NumPy.
     unwidened = ("cumsum",)  # The op declares its result to have the type of its input.
+    adds_integers_first = True  # As mean's acc_dtype is documented.
     gradient_keeps_dtype = False  # pt.grad promises a float, of whatever width.
     tied_gradient = "whole"
     cancels_terms = True  # Its canonical form turns x - x into 0, as its list of rewrites says.

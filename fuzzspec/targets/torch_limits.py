@@ -1,5 +1,6 @@
 """What torch cannot express, or refuses on purpose."""
 
+from fuzzspec.model.ops import AVERAGES
 from fuzzspec.targets.limits import CONTRACTIONS, Limit, has_dtype, has_kind, mixes_dtypes
 
 LIMITS: tuple[Limit, ...] = (
@@ -36,7 +37,7 @@ LIMITS: tuple[Limit, ...] = (
     ),
     Limit(
         "torch's mean, var and std take floating-point and complex input only",
-        ["mean", "var", "std", "moments"],
+        AVERAGES,
         lambda call: has_kind("biu")(call) and not call.step.dtype,
     ),
     Limit(
