@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from fuzzspec.engine.causes import is_telling, needed_traits
 from fuzzspec.engine.lab import Lab, OutOfBudget
 from fuzzspec.engine.moves import axes, inputs, lengths, steps
+from fuzzspec.engine.outcome import WRONG_DTYPE
 from fuzzspec.engine.shrink import SIMPLIFICATIONS
 from fuzzspec.engine.traits import EARLIER_CALLS, traits_of
 from fuzzspec.engine.trial import Trial
@@ -30,6 +31,8 @@ class Explanation:
 
 def relatives(op: str, symptom: str) -> list[str]:
     """Ops in which the same failure of the same case is taken to have the same cause."""
+    if symptom.endswith(WRONG_DTYPE):  # One rule for dtypes usually serves all that add things up.
+        return [name for name, other in OPS.items() if other.family in ("reduction", "contraction")]
     if is_telling(symptom) or symptom in ("crash", "accepted"):
         return [name for name, other in OPS.items() if other.family == OPS[op].family]
     return list(OPS[op].kin)
@@ -70,6 +73,8 @@ def explain(lab: Lab, case: Case) -> Explanation:
 
     ops = tuple(op for op in OPS if op in evidence.ops or op == case.op)
     conditions = Conditions(ops, case.phase, lab.symptom)
+    if lab.symptom.endswith(WRONG_DTYPE):  # Lengths only decide whether a step is optimised away.
+        needs = [trait for trait in needs if not trait.startswith("~")]
     if not is_telling(lab.symptom):
         conditions = replace(conditions, needs=tuple(needs), dtypes=dtypes)
     return Explanation(conditions, sentences, describe(nearest) if nearest else "")

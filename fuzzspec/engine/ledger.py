@@ -59,7 +59,7 @@ class Ledger:
         return (
             earlier.status in ("new", "unconfirmed")
             and earlier.target == later.target
-            and later.case.elements() <= earlier.case.elements()
+            and (later.case.elements() <= earlier.case.elements() or later.kind == "dtype")
             and any(map(self._sightings[earlier.id].fits, later.conditions))
         )
 

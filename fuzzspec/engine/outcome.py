@@ -13,7 +13,7 @@ from fuzzspec.worker.fuzzspec_calls import unpack
 
 STRENGTHS: tuple[Strength, ...] = ("judged", "partly judged", "weak", "not judged")
 NOT_JUDGED = "a correct kernel could overflow, or the result is not defined"
-WRONG_RESULT, WRONG_GRADIENT = "wrong result", "wrong gradient"
+WRONG_RESULT, WRONG_GRADIENT, WRONG_DTYPE = "wrong result", "wrong gradient", " dtype"
 # What differs between two sightings of one error: addresses, shapes, dtypes, numbers and paths.
 _PARTICULARS = re.compile(
     r"0x[0-9a-f]+|[(\[][-\d\s,?sNone*]*[)\]]|(?:[\w.-]*/)+|-?\d+(?:\.\d+)?"
@@ -99,7 +99,7 @@ def _judge_results(trial: Trial, reply: Reply, tolerance: Tolerance | None) -> O
         if mismatch:
             # One wrong index can give a wrong shape or, when lengths coincide, wrong values.
             symptom = WRONG_RESULT if at < len(expectation.outputs) else WRONG_GRADIENT
-            symptom += " dtype" * (mismatch.kind == "dtype")
+            symptom += WRONG_DTYPE * (mismatch.kind == "dtype")
             message = f"{result_names(trial)[at]} {mismatch.message}"
             return Outcome(
                 trial, Failure(mismatch.kind, symptom, message, at, expected, actual, mismatch)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from fuzzspec.errors import UsageError
 from fuzzspec.model.scope import Specialisation
 from fuzzspec.targets.base import Body, Spelling, Target
+from fuzzspec.targets.jax import JaxTarget
 from fuzzspec.targets.limits import Limit, has_dtype, has_kind
 from fuzzspec.targets.spec import TargetSpec
 
@@ -60,7 +61,7 @@ class PyTensorTarget(Target):
     has_gpu = True
     phases = ("forward", "backward")
     broadcast_spellings = ("alloc", "second")
-    half_accumulators = ("cumsum",)  # As in NumPy.
+    half_accumulators = ("cumsum", "var", "std", "moments")  # As in NumPy.
     unwidened = ("cumsum",)  # The op declares its result to have the type of its input.
     adds_integers_first = True  # As mean's acc_dtype is documented.
     gradient_keeps_dtype = False  # pt.grad promises a float, of whatever width.
@@ -99,7 +100,7 @@ class PyTensorTarget(Target):
             self.probe = "device = jax.config.jax_default_device.device_kind" + self.probe
             self.audit = "not hasattr(compute.vm.jit_fn, 'lower') and 'ran without jit'"
             self.specialisation, self.cases_per_program, self.compile_budget = "shapes", 16, 120
-            self.flushes_to_zero = True
+            self.flushes_to_zero, self.limits = True, (*LIMITS, *JaxTarget.limits)
             self.compiler_frames += r"|jax/_src/(compiler|interpreters)"
         elif linker != "py":
             self.specialisation, self.limits = "layouts", (*LIMITS, NUMBA_LIMIT)
