@@ -2,7 +2,8 @@
 
 import math
 from collections.abc import Sequence
-from functools import partial
+from dataclasses import replace
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -24,6 +25,8 @@ from fuzzspec.oracles.estimate import (
 )
 from fuzzspec.oracles.linear import Kernel, LinearOp, added, bounded, multiplied, negated, summed
 
+ARITHMETIC = ("contraction", "reduction", "elementwise", "write")
+
 
 class Refused(Exception):
     """NumPy refuses the call, and so should the target."""
@@ -41,6 +44,20 @@ class Forward:
             name: exactly(array, operand.dtype, semantics.flushes_to_zero)
             for name, operand, array in zip(INPUT_NAMES, case.inputs, inputs, strict=False)
         }
+
+    @cached_property
+    def trusts_whole_numbers(self) -> bool:
+        """Whole numbers that cancel exactly may not, once a rewrite groups a fraction with them."""
+        steps = self.case.steps
+        if sum(OPS[step.op].family in ARITHMETIC for step in steps) < 2:
+            return True
+        inputs = [self.values[name].value for name in self.case.named_inputs()]
+        return not (
+            self.regroups
+            or any(step.op in AVERAGES for step in steps)
+            or any(isinstance(arg, float) for step in steps for arg in step.args)
+            or any(np.count_nonzero(np.rint(value) != value) for value in inputs)
+        )
 
     def run(self) -> list[Estimate]:
         for name, call in zip(STEP_NAMES, self.calls, strict=False):
@@ -61,7 +78,12 @@ class Forward:
 
     def precision(self, step: Step, dtype: str) -> Precision:
         accumulator = self.semantics.accumulator(step, dtype)
-        return precision_of(dtype, accumulator, self.semantics.flushes_to_zero)
+        return self.allowing_rewrites(
+            precision_of(dtype, accumulator, self.semantics.flushes_to_zero)
+        )
+
+    def allowing_rewrites(self, precision: Precision) -> Precision:
+        return precision if self.trusts_whole_numbers else replace(precision, whole_limit=0)
 
     def _step(self, call: Call) -> list[Estimate]:
         step, operands = self.semantics.restated(call.step), self.operands(call)

@@ -30,7 +30,8 @@ def gradients(forward: Forward, cotangents: Sequence[Array]) -> list[Estimate]:
     """The gradient of each input. A value that is used twice gets the sum."""
     case, calls = forward.case, forward.calls
     dtypes = [operand.dtype for operand in case.inputs] + [call.dtype for call in calls]
-    precision = _backward_precision(dtypes, forward.semantics.flushes_to_zero)
+    coarsest = _backward_precision(dtypes, forward.semantics.flushes_to_zero)
+    precision = forward.allowing_rewrites(coarsest)
     if not all(is_tame(forward.values[name]) for name in case.named_steps()):
         # A function has no derivative where its own value is NaN, infinite or unknown.
         inputs = [forward.values[name] for name in case.named_inputs()]

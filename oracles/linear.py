@@ -53,7 +53,6 @@ def _finite(op: LinearOp, operands: Sequence[Estimate], precision: Precision) ->
         stages = terms * math.prod(max(peak(size), 1.0) for size in sizes)
     if (
         exact
-        and not op.regrouped
         and peak(magnitude) <= min(whole_limit, precision.whole_limit)
         and stages <= precision.largest
         and not any(np.count_nonzero(np.rint(value) != value) for value in values)

@@ -14,9 +14,11 @@ from fuzzspec.worker.fuzzspec_calls import unpack
 STRENGTHS: tuple[Strength, ...] = ("judged", "partly judged", "weak", "not judged")
 NOT_JUDGED = "a correct kernel could overflow, or the result is not defined"
 WRONG_RESULT, WRONG_GRADIENT, WRONG_DTYPE = "wrong result", "wrong gradient", " dtype"
-# What differs between two sightings of one error: addresses, shapes, dtypes, numbers and paths.
+# What differs between two sightings of one error: whatever is in brackets, with the name before
+# them, and addresses, paths, numbers and dtypes.
+_BRACKETED = re.compile(r"\w*[(\[][^()\[\]]*[)\]]")
 _PARTICULARS = re.compile(
-    r"0x[0-9a-f]+|[(\[][-\d\s,?sNone*]*[)\]]|(?:[\w.-]*/)+|-?\d+(?:\.\d+)?"
+    r"0x[0-9a-f]+|(?:[\w.-]*/)+|-?\d+(?:\.\d+)?"
     r"|\b(?:u?int|b?float|complex)\d*(?:_t)?\b|\b(?:bool|double|half|long|short|char|byte)\b",
     re.IGNORECASE,
 )
@@ -64,8 +66,18 @@ def judge(trial: Trial, reply: Reply, tolerance: Tolerance | None) -> Outcome:
     if reason := _excuse(trial, reply[1]):
         return Outcome(trial, unchecked=reason)
     headline = trial.plan.target.headline(reply[1])[:300]
-    symptom = "raises " + " ".join(_PARTICULARS.sub("_", headline).split())[:160]
-    return Outcome(trial, Failure("exception", symptom, f"raises {headline}", error=reply[1]))
+    return Outcome(
+        trial, Failure("exception", symptom_of(headline), f"raises {headline}", error=reply[1])
+    )
+
+
+def symptom_of(headline: str) -> str:
+    """The first sentence of an error, without its particulars."""
+    replaced = 1
+    while replaced:
+        headline, replaced = _BRACKETED.subn("_", headline)
+    words = _PARTICULARS.sub("_", headline).partition(". ")[0].split()
+    return f"raises {' '.join(words)}"[:160]
 
 
 def _excuse(trial: Trial, message: str) -> str:

@@ -1,7 +1,21 @@
 """What torch cannot express, or refuses on purpose."""
 
+from fuzzspec.model.calls import Call
 from fuzzspec.model.ops import AVERAGES
 from fuzzspec.targets.limits import CONTRACTIONS, Limit, has_dtype, has_kind, mixes_dtypes
+
+
+def _contracts_a_unit_axis(call: Call) -> bool:
+    """Whether two contracted axes differ in length, and one of them may be 1."""
+    if call.wiring is None:
+        return False
+    left, right = (
+        dict(zip(labels, operand.shape, strict=True))
+        for labels, operand in zip(call.wiring.operands, call.operands, strict=True)
+    )
+    pairs = [{left[label], right[label]} for label in call.wiring.reduced]
+    return any(len(pair) == 2 and any(n == 1 or isinstance(n, str) for n in pair) for pair in pairs)
+
 
 LIMITS: tuple[Limit, ...] = (
     Limit("torch.dot takes 1-D tensors only", ["dot"], lambda call: call.ranks != (1, 1)),
@@ -28,6 +42,12 @@ LIMITS: tuple[Limit, ...] = (
         ["einsum"],
         has_kind("biu"),
         r"has dtype int64",
+    ),
+    Limit(
+        "torch.tensordot broadcasts a contracted axis of length 1, as its documentation says",
+        ["tensordot"],
+        _contracts_a_unit_axis,
+        accepts=True,
     ),
     Limit(
         "torch has no contraction of bool",

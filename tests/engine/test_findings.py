@@ -3,6 +3,7 @@
 from helpers import OFF_BY_ONE
 
 from fuzzspec.engine.causes import needed_traits
+from fuzzspec.engine.outcome import symptom_of
 
 THREE_FAULTS = """
 def sum(a, **options):
@@ -102,3 +103,9 @@ def test_needed_traits_are_the_fewest_that_separate():
     failing = [["strided", "second strided", "float"]]
     passing = [["long", "float"], ["strided", "long", "float"]]
     assert needed_traits(own, failing, passing) == ["second strided"]
+
+
+def test_an_error_is_known_by_its_words_and_not_its_particulars():
+    one = "TypeError: Cannot convert Scalar(float64, shape=()) to int8 at 0x7f. Try Mul.0"
+    other = "TypeError: Cannot convert Vector(bool, shape=(?,)) to float32 at 0x11. Try Add.0"
+    assert symptom_of(one) == symptom_of(other) != symptom_of("TypeError: Cannot cast Scalar()")

@@ -165,3 +165,12 @@ def test_a_tolerance_replaces_the_bound():
     reference, actual = estimate("sum", f32(1, 2)), np.array(3.01, "float32")
     assert passes(Tolerance(0.01, 0).applied_to(reference), actual)
     assert not passes(Tolerance(0.001, 0).applied_to(reference), actual)
+
+
+def test_a_chain_may_be_regrouped():
+    inputs = tuple(Input((), "float32", (value,)) for value in (-1, 1, -0.00025269575))
+    chain = Case(inputs, (Step("add", ("a", "b")), Step("add", ("c", "t1"))))
+    a, b, c = f32(-1, 1, -0.00025269575)
+    (reference,) = expected(chain).outputs
+    assert all(passes(reference, np.array(x)) for x in ((a + b) + c, (a + c) + b))
+    assert not passes(reference, np.array(c * np.float32(1.1)))
