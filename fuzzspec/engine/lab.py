@@ -88,6 +88,8 @@ class Lab:
             return None
         self._charge(trial)
         outcomes = self._run(trial, self.isolated, self.repeats, True)
+        if outcomes and outcomes[0].unchecked and self.bench.target.has_dynamic_shapes:
+            outcomes = self._run(trial, True, self.repeats, True)  # It may have had enough shapes.
         if any(map(self.shows, outcomes)):
             return True
         return None if not outcomes or outcomes[-1].failure or outcomes[-1].unchecked else False

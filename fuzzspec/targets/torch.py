@@ -13,7 +13,7 @@ from fuzzspec.model.ops import OPS, given_options
 from fuzzspec.model.semantics import Operand
 from fuzzspec.targets.base import Body, Spelling, Target, function_source
 from fuzzspec.targets.spec import TargetSpec
-from fuzzspec.targets.torch_limits import LIMITS
+from fuzzspec.targets.torch_limits import LIMITS, RECOMPILE_LIMIT
 
 GPU_SETUP = """
 torch.backends.cuda.matmul.allow_tf32 = False
@@ -33,8 +33,8 @@ if not torch.cuda.is_available():
 device = torch.cuda.get_device_name()
 """
 COMPILE_SETUP = """
+import torch._dynamo
 
-torch._dynamo.config.cache_size_limit = 64
 torch.fx.experimental._config.use_duck_shape = False  # Equal lengths share no symbol."""
 COMPILE_PROBE = """
 if not torch.compile(lambda: torch.compiler.is_compiling(), backend="eager")():
@@ -77,6 +77,7 @@ class TorchTarget(Target):
             self.imports += COMPILE_SETUP
             self.preload += ", torch._dynamo, torch._inductor.compile_fx"
             self.probe += COMPILE_PROBE
+            self.limits = (*LIMITS, RECOMPILE_LIMIT)
             self.phases = ("forward", "backward")  # Adding to a gradient is left to eager code.
             self.specialisation, self.cases_per_program, self.compile_budget = "strides", 400, 40
             self.most_unknown_lengths = 4  # Simplifying more symbols takes Inductor minutes.

@@ -67,3 +67,8 @@ LIMITS: tuple[Limit, ...] = (
         r"does not support bool|not implemented for 'Bool'",
     ),
 )
+
+RECOMPILE_LIMIT = Limit(
+    "torch.compile specialised the graph on its lengths, and gave up after eight compiles",
+    message=r"^(FailOnRecompileLimitHit|RecompileLimitExceeded)",
+)
