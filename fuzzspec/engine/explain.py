@@ -15,7 +15,7 @@ from fuzzspec.engine.traits import EARLIER_CALLS, traits_of
 from fuzzspec.engine.trial import Trial
 from fuzzspec.model.case import Case
 from fuzzspec.model.describe import describe
-from fuzzspec.model.dtypes import DTYPES
+from fuzzspec.model.dtypes import DTYPES, INEXACT
 from fuzzspec.model.ops import OPS
 from fuzzspec.model.report import Conditions
 
@@ -100,7 +100,8 @@ def _gather(lab: Lab, trial: Trial, own: Traits, evidence: _Evidence) -> None:
     for dtype in DTYPES:
         others = [inputs.with_dtype(case, old, dtype) for old in present]
         if len(present) == 1 and "mixed dtypes" not in own:
-            evidence.by_dtype[dtype] = lab.fails(others[0])
+            if dtype in INEXACT or "not finite" not in own:  # An integer cannot hold the value.
+                evidence.by_dtype[dtype] = lab.fails(others[0])
         else:
             attempt(others)
     cousins = steps.with_op(trial, relatives(case.op, lab.symptom))

@@ -89,7 +89,11 @@ class _Investigation:
             with contextlib.suppress(Unchecked):
                 outcomes = lab.run(shorter, fresh=lab.isolated, repeats=lab.repeats)
                 failure = next((outcome.failure for outcome in outcomes if outcome.failure), None)
-                if failure and (failure.symptom == lab.symptom or confirm(lab, shorter)):
+                if failure and failure.symptom == lab.symptom:
+                    return shorter
+                # An error in an earlier phase of the same steps does not excuse a crash.
+                excuses = lab.symptom != "crash" or len(shorter.steps) < len(case.steps)
+                if failure and excuses and confirm(lab, shorter):
                     return shorter
         return case
 
