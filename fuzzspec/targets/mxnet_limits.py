@@ -23,12 +23,18 @@ LIMITS: tuple[Limit, ...] = (
     Limit(
         "many of MXNet's kernels stop at five or six axes",
         when=lambda call: max(*call.ranks, len(call.shape), len(call.work()), 0) > 5,
-        message=r"ndim=\d+ ?too large|at most 6 dimensions",
+        message=r"ndim=\d+ ?too large|at most 6 dimensions|doesn't support \d+ dimensions",
     ),
     Limit(
         "many of MXNet's kernels have no bool",
         when=has_dtype("bool"),
         message=r"Unknown type enum 7|not support bool|not bool|expected unknown|got unknown",
+    ),
+    Limit(
+        "MXNet adds bool up in 32 or 64 bits only",
+        ["sum", "mean", "prod"],
+        lambda call: call.step.dtype and "bool" in call.dtypes,
+        r"Only support the following output dtypes",
     ),
     Limit(
         "MXNet contracts float32 and float64 only on the CPU",
