@@ -85,8 +85,9 @@ def exactly(array: Array, dtype: str, flushes_to_zero: bool = False) -> Estimate
         return Estimate(array, dtype)
     value = widened(array, dtype)
     if flushes_to_zero:
-        size, normal = np.abs(value), float_format(dtype).smallest_normal
-        subnormal = (size > 0) & (size < 2 * normal)  # Either part of a complex number may be.
+        normal = float_format(dtype).smallest_normal
+        real, imaginary = np.abs(value.real), np.abs(value.imag)
+        subnormal = ((real > 0) & (real < normal)) | ((imaginary > 0) & (imaginary < normal))
         if subnormal.any():
             return Estimate(value, dtype, np.where(subnormal, 2 * normal, 0.0))
     return Estimate(value, dtype)

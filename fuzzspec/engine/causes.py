@@ -31,6 +31,8 @@ class Sighting:
         if self.symptom != conditions.symptom:
             # A wrong result in an earlier step can upset the last one in any way.
             steps = steps[:-1] if conditions.symptom.startswith(WRONG_RESULT) else ()
+        elif len(steps) > 1 and is_telling(self.symptom):  # A rewrite can bring in any op.
+            return True
         return PHASES.index(conditions.phase) <= PHASES.index(self.phase) and any(
             op in conditions.ops
             and (not conditions.dtypes or not dtypes.isdisjoint(conditions.dtypes))

@@ -27,6 +27,7 @@ from fuzzspec.targets.spec import parse_spec
 HEADER = f"""\
 # Findings that do not fail a fuzzspec run. Add one with `fuzzspec accept`; delete it when fixed.
 format = {FORMAT}
+
 """
 
 
@@ -104,4 +105,4 @@ def _table(finding: Finding, reason: str) -> Any:
     if finding.needs_poison:
         table["needs_poison"] = True
     table.update(conditions=conditions, case=tomlkit.string(case_text(finding.case), literal=True))
-    return table
+    return table.add(tomlkit.nl())

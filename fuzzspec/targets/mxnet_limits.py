@@ -23,7 +23,8 @@ LIMITS: tuple[Limit, ...] = (
     Limit(
         "many of MXNet's kernels stop at five or six axes",
         when=lambda call: max(*call.ranks, len(call.shape), len(call.work()), 0) > 5,
-        message=r"ndim=\d+ ?too large|at most 6 dimensions|doesn't support \d+ dimensions",
+        message=r"ndim=\d+ ?too large|at most 6 dimensions|doesn't support \d+ dimensions"
+        r"|Too many reduction axes",
     ),
     Limit(
         "many of MXNet's kernels have no bool",
@@ -35,6 +36,12 @@ LIMITS: tuple[Limit, ...] = (
         ["sum", "mean", "prod"],
         lambda call: call.step.dtype and "bool" in call.dtypes,
         r"Only support the following output dtypes",
+    ),
+    Limit(
+        "some of MXNet's reductions do not list uint8 among the values of dtype=",
+        ["sum", "mean", "prod", "cumsum"],
+        lambda call: call.step.dtype == "uint8",
+        r"Invalid Input: 'uint8'",
     ),
     Limit(
         "MXNet contracts float32 and float64 only on the CPU",

@@ -136,6 +136,10 @@ def test_flushing_to_zero_passes_only_where_it_is_declared():
     case, zero = case_of("sum", f32(1e-40, 2e-40)), np.array(0, "float32")
     assert passes(expected(case, Flushing()).outputs[0], zero)
     assert not passes(expected(case).outputs[0], zero)
+    half_flushed = case_of(
+        "multiply", np.array(3e-38 + 1e-38j, "complex64"), np.array(99, "complex64")
+    )
+    assert passes(expected(half_flushed, Flushing()).outputs[0], np.array(99 * 3e-38, "complex64"))
 
 
 def test_argmax_is_the_first_unless_rounding_could_choose_another():

@@ -1,0 +1,33 @@
+# tensordot on mxnet: the gradient of a is nan, not 0.0
+# Only when an axis is empty. The same with dot.
+# Other backends: mxnet:hybrid fails too.
+# Seen with mxnet 2.0.0beta1 and NumPy 1.23.5. fuzzspec finding mxnet-tensordot-169e21.
+
+import numpy as np
+import mxnet as mx
+
+mx.npx.set_np()
+ctx = mx.cpu(0)
+
+
+def run(a, b, d_out):
+    a.attach_grad("write")
+    a.grad[()] = np.nan
+    b.attach_grad("write")
+    b.grad[()] = np.nan
+    with mx.autograd.record():
+        out = mx.np.tensordot(a, b, axes=0)
+    mx.autograd.backward([out], [d_out])
+    mx.npx.waitall()
+    return [out, a.grad, b.grad]
+
+
+a = np.array(1, "float32")
+b = np.zeros((0,), "float32")
+d_out = np.zeros((0,), "float32")
+inputs = [mx.np.array(x, dtype=x.dtype, ctx=ctx) for x in (a, b, d_out)]
+result = run(*inputs)[1]
+actual = result.asnumpy()
+expected = np.array(0, "float64")
+assert actual.shape == expected.shape, actual.shape
+np.testing.assert_array_equal(actual, expected)
