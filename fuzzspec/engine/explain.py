@@ -72,8 +72,8 @@ def explain(lab: Lab, case: Case) -> Explanation:
         sentences.append("The budget ended before every trait was tried.")
 
     ops = tuple(op for op in OPS if op in evidence.ops or op == case.op)
-    if is_telling(lab.symptom) and len(case.steps) > 1:  # No one step is to blame for it.
-        ops = tuple(OPS)
+    if is_telling(lab.symptom):  # The message names the cause, in whichever op it comes up.
+        ops = tuple(OPS if len(case.steps) > 1 else relatives(case.op, lab.symptom))
     conditions = Conditions(ops, case.phase, lab.symptom)
     if lab.symptom.endswith(WRONG_DTYPE):  # Lengths only decide whether a step is optimised away.
         needs = [trait for trait in needs if not trait.startswith("~")]
