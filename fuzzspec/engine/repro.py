@@ -50,7 +50,11 @@ class Repro:
             f"Seen with {framework} {self.target.version} and NumPy {self.numpy_version}."
             f" fuzzspec finding {finding.id}.",
         ]
-        lines = [line for text in paragraphs for line in textwrap.wrap(printable(text), 96)]
+        lines = [
+            line
+            for text in paragraphs
+            for line in textwrap.wrap(printable(text), 96, break_on_hyphens=False)
+        ]
         # Python reads "coding:" in the first two lines as the file's encoding.
         return "\n".join(
             f"# {line}".replace("coding", "coding ", at < 2) for at, line in enumerate(lines)

@@ -34,7 +34,9 @@ CHAIN = Case(
 
 def check_chain(started):
     outcome = outcome_on(started, CHAIN)
-    assert (outcome.failure, outcome.unchecked, outcome.fallback) == (None, "", "")
+    assert (outcome.failure, outcome.unchecked) == (None, "")
+    without_blas = any("BLAS" in gap for gap in started.facts["gaps"])
+    assert outcome.fallback == ("ran in Python, not C: Dot22" if without_blas else "")
     assert len(outcome.trial.expectation.results) == 3
 
 
