@@ -16,7 +16,7 @@ from fuzzspec.engine.pools import InlinePool
 from fuzzspec.engine.run import Budget, Run, Stored
 from fuzzspec.targets.spec import parse_spec
 
-SECONDS = 5
+SECONDS = 3  # Of CPU. A fault that takes longer to find counts as missed.
 
 
 def find_and_shrink(name: str, op: str, seed: int) -> tuple[float, float]:
@@ -31,10 +31,10 @@ def find_and_shrink(name: str, op: str, seed: int) -> tuple[float, float]:
 
     with closing(Benches()) as benches:
         benches.get(job.spec)
-        run = Run([job], Budget(SECONDS, findings=1), Stored(), mark)
+        run = Run([job], Budget(10 * SECONDS, findings=1), Stored(), mark)
         start = cpu_seconds(psutil.Process())
         run.execute(InlinePool(benches))
-    if not run.report.with_status("new"):
+    if not run.report.with_status("new") or marks[Searched] - start > SECONDS:
         return math.inf, math.inf
     return marks[Searched] - start, marks[Found] - marks[Searched]
 

@@ -82,7 +82,7 @@ def baseline(module: str, op: str, seconds: float, planted: str = "") -> dict:
     command = [sys.executable, str(HERE / "plain_baseline.py"), module, op, str(seconds)]
     env = os.environ | {"PYTHONPATH": str(HERE / "planted"), "PLANTED": planted}
     try:
-        done = subprocess.run(command, env=env, capture_output=True, text=True, timeout=seconds * 5)
+        done = subprocess.run(command, env=env, capture_output=True, text=True, timeout=seconds * 8)
     except subprocess.TimeoutExpired:
         return {"found": False, "died": True}
     lines = done.stdout.splitlines()

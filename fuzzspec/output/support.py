@@ -31,7 +31,8 @@ def support_markdown() -> str:
         "# Ops, phases and backends",
         "`fuzzspec support` writes this page from the declarations. F is the forward phase, B the\n"
         "backward phase, and A the backward phase added to an existing gradient. Every PyTensor\n"
-        "linker has the `pytensor` column, and a `:gpu` target has the column of its CPU twin.",
+        "linker has the `pytensor` column, and a `:gpu` target has the column of its CPU twin.\n"
+        "On every target `full` also feeds other steps, in each of their phases.",
         "\n".join(f"| {' | '.join(row)} |" for row in rows),
         "## Declared limits",
         "A call under a limit is counted in the report as not checked, with the reason.",

@@ -21,7 +21,7 @@ GPU_TARGETS = [
     "jax:gpu",
 ]
 CHAIN = Case(
-    (Input(("n0", "n1"), "float32"), Input(("n1*n2",), "float32")),
+    (Input(("n0", "n1"), "float64"), Input(("n1*n2",), "float64")),
     (
         Step("reshape", ("b",), shape=("n1", "n2")),
         Step("tensordot", ("a", "t1"), axes=1),
@@ -67,7 +67,8 @@ def test_every_op_is_spelled_so_that_it_runs(bench, name):
             refused = outcome.trial.expectation.refusal
             return not (outcome.failure or outcome.unchecked or refused)
 
-        for op in filter(started.target.has_op, OPS):
+        # A constant has no input to trace, so it only ever feeds another step.
+        for op in filter(started.target.has_op, sorted(OPS.keys() - {"full"})):
             assert any(map(agrees, searched_cases(started, op, 200))), op
 
 
