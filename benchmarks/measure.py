@@ -75,7 +75,8 @@ def measure(flags: str) -> Measurement:
                 samples.append(Sample(time.monotonic(), cpu_seconds(driver), report["cases"]))
                 status = Path(f"/proc/{driver.pid}/status").read_text()
                 peak = int(status.partition("VmHWM:")[2].split()[0])
-        return Measurement(samples[0], samples[-1], peak / 1024, len(report["findings"]))
+        new = sum(finding["status"] == "new" for finding in report["findings"])
+        return Measurement(samples[0], samples[-1], peak / 1024, new)
 
 
 def baseline(module: str, op: str, seconds: float, planted: str = "") -> dict:

@@ -7,7 +7,7 @@ import time
 
 import faults
 from hypothesis import HealthCheck, given, settings
-from measure import baseline, measure
+from measure import HERE, baseline, measure
 
 from fuzzspec.model.calls import calls_of
 from fuzzspec.model.scope import kernel_scope
@@ -29,11 +29,11 @@ def eager() -> None:
         )
 
 
-def compiled(target: str) -> None:
-    run = measure(f"--target {target} --max-time 300 --jobs 1")
+def compiled(target: str, flags: str = "") -> None:
+    run = measure(f"--target {target} --max-time 300 --jobs 1 {flags}")
     print(
         f"{target}: {run.rate_with_start:.1f} cases per CPU-second, in {run.last.cpu:.0f} s"
-        f" of CPU that include every compile and the shrinking of {run.findings} findings"
+        f" of CPU that include every compile and the shrinking of {run.findings} new findings"
     )
 
 
@@ -71,7 +71,7 @@ def draws() -> None:
 PARTS = {
     "eager": eager,
     "inductor": lambda: compiled("torch:compile"),
-    "numba": lambda: compiled("pytensor:numba"),
+    "numba": lambda: compiled("pytensor:numba@3.4.1", f"--known {HERE.parent}/reports/known.toml"),
     "jobs": jobs,
     "memory": memory,
     "start": start,

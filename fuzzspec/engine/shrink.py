@@ -62,9 +62,7 @@ class Shrinker:
         if target.has_dynamic_shapes and len(self.case.sizes) <= target.most_unknown_lengths:
             self._try(replace(self.case, static=False))  # Then other lengths need no compile.
         last_moves = (plainer_op, lambda trial: inputs.plainer_dtypes(trial.case))
-        while any([self._apply(move) for move in SIMPLIFICATIONS]) or any(  # noqa: C419
-            map(self._apply, last_moves)
-        ):
+        while sum(map(self._apply, SIMPLIFICATIONS)) or any(map(self._apply, last_moves)):
             pass
 
     def make_static(self) -> None:

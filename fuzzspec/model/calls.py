@@ -89,6 +89,9 @@ def require_defined(case: Case, calls: Sequence[Call]) -> None:
     """Raise Unchecked where NumPy's answer is no standard that a framework has to meet."""
     for call in calls:
         _require_defined_call(call)
+    inputs = case.named_inputs()
+    if any(x.overlaps and not x.can_overlap(inputs[x.overlaps]) for x in case.inputs):
+        raise Unchecked("an input does not fit the buffer that it overlaps")
     if len(calls) > 1 and any(call.wiring is None for call in calls):
         raise Unchecked("NumPy refuses a step of the chain")
     if case.phase == "forward":

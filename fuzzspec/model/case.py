@@ -55,6 +55,11 @@ class Input(Data, frozen=True):
     layout: Layout = PLAIN_LAYOUT
     overlaps: str | None = None  # An offset input whose buffer this one views, from its start.
 
+    def can_overlap(self, owner: "Input") -> bool:
+        strides = owner.layout.strides
+        alike = (owner.shape, owner.dtype, owner.overlaps) == (self.shape, self.dtype, None)
+        return alike and "offset" in strides and "zero" not in strides
+
 
 class Step(Data, frozen=True):
     """One call. An op reads the options that it declares, and the rest keep their defaults."""

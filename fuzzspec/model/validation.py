@@ -91,10 +91,7 @@ def _input(case: Case, name: str, operand: Input, before: dict[str, Input]) -> N
     if operand.overlaps is not None:
         owner = before.get(operand.overlaps)
         _require(
-            owner is not None
-            and (owner.shape, owner.dtype, owner.overlaps) == (operand.shape, operand.dtype, None)
-            and "offset" in owner.layout.strides
-            and "zero" not in owner.layout.strides,
+            owner is not None and operand.can_overlap(owner),
             f"{name} must overlap an earlier input with an offset, and its own shape and dtype",
         )
 
