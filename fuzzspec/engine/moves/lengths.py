@@ -10,7 +10,7 @@ from fuzzspec.engine.moves.steps import MOST_LITERALS
 from fuzzspec.engine.trial import Trial
 from fuzzspec.model.arrays import WHOLE
 from fuzzspec.model.case import COUNTING, Case, Recipe
-from fuzzspec.model.editing import with_sizes
+from fuzzspec.model.editing import with_inputs, with_sizes
 from fuzzspec.model.recipes import literals_of
 
 # A failure can need one past a multiple of a block, so halving alone would step over the shortest.
@@ -36,6 +36,8 @@ def shorter(trial: Trial) -> Iterator[Case]:
     case, sizes = trial.case, trial.case.sizes
     yield from capped(case)
     plain = all(operand.values == COUNTING for operand in case.inputs)
+    if case.elements() > 16:  # Many small values can stand in for a few large ones.
+        yield from (with_inputs(short, values=Recipe("large")) for short in capped(case))
     longest_first = sorted(range(len(sizes)), key=lambda at: -sizes[at])
     equal = {tuple(at for at in longest_first if sizes[at] == length) for length in sizes}
     for group in [(at,) for at in longest_first] + sorted(g for g in equal if len(g) > 1):
