@@ -3,7 +3,7 @@
 import math
 import time
 import zlib
-from collections import deque
+from collections import defaultdict, deque
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -22,6 +22,7 @@ from fuzzspec.engine.search import Round, RoundResult, Suspect, round_size, sear
 from fuzzspec.engine.tally import Tally
 from fuzzspec.errors import TargetUnavailable
 from fuzzspec.model.case import Case
+from fuzzspec.model.ops import FIRST_OPS
 from fuzzspec.model.report import Coverage, KnownFinding, Report, TargetReport
 from fuzzspec.targets.spec import parse_spec
 
@@ -78,6 +79,7 @@ class Run:
         self._lanes: list[Lane] = []
         self._leads: deque[_Lead] = deque()
         self._running: dict[Any, Handler] = {}
+        self._spent: dict[str, float] = defaultdict(float)  # Seconds, by target.
         self._began = time.monotonic()
 
     def execute(self, pool: Pool, *, all_targets_needed: bool = True) -> Report:
@@ -136,7 +138,7 @@ class Run:
                 Lane(job, answer[0], Coverage(job.spec.text, op), answer[1]) for op in job.ops
             ]
         self.report.coverage = [lane.coverage for lane in self._lanes]
-        self._lanes.sort(key=lambda lane: lane.job.ops.index(lane.coverage.op))
+        self._lanes.sort(key=lambda lane: lane.coverage.op not in FIRST_OPS)
         jobs = [job for job in self.jobs if any(lane.job is job for lane in self._lanes)]
         if not any(job.spec.gpu for job in jobs):
             self.report.notes.append("No GPU target ran.")
@@ -195,7 +197,8 @@ class Run:
         lanes = [lane for lane in self._lanes if not lane.closed and lane.drawn < quota]
         if left <= 0 or not lanes:
             return False
-        lane = min(lanes, key=lambda lane: (lane.running, lane.seconds))
+        # Targets share the time evenly, so that one that compiles cannot starve the others.
+        lane = min(lanes, key=lambda x: (x.running, self._spent[x.target.target], x.seconds))
         cases = int(min(lane.round_size, quota - lane.drawn))
         round = Round(lane.coverage.op, lane.rounds, cases)
         lane.rounds, lane.drawn, lane.running = (
@@ -210,6 +213,7 @@ class Run:
 
     def _spend(self, lane: Lane, seconds: float) -> None:
         lane.seconds += seconds
+        self._spent[lane.target.target] += seconds
         self.report.search_seconds += seconds / self._pool.slots
 
     def _searched(self, lane: Lane, result: RoundResult, seconds: float) -> None:

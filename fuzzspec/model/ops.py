@@ -90,6 +90,8 @@ OPS = {
     )
 }
 SEARCHED_OPS = tuple(name for name, op in OPS.items() if op.searched)
+# A search too short to reach every op begins with these.
+FIRST_OPS = ("tensordot", "dot", "kron", "moments", "broadcast_to", "sum")
 # Those that one function with NumPy's signature can implement.
 KERNEL_OPS = tuple(name for name, op in OPS.items() if op.family not in ("write", "constant"))
 BLANK_STEP = Step("")
