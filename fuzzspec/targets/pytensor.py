@@ -88,7 +88,7 @@ class PyTensorTarget(Target):
             self.imports += '\npytensor.config.cxx = ""'
             self.large = False
         self.probe = PROBE.format(mode=self.mode)
-        self.cases_per_program, self.compile_budget = (24, 0) if linker == "py" else (320, 50)
+        self.cases_per_program, self.compile_budget = (24, 0) if linker == "py" else (800, 50)
         if linker == "c":
             self.probe, self.audit = C_PROBE + self.probe, C_AUDIT
         elif linker == "jax":
