@@ -34,7 +34,7 @@ def cpu_seconds(root: psutil.Process) -> float:
 
 @dataclass
 class Measurement:
-    first: Sample  # At the first report with cases in it, so after start-up.
+    first: Sample  # Halfway through, since each job starts its own worker during its first round.
     last: Sample
     peak_megabytes: float  # Of the driver.
     findings: int
@@ -76,7 +76,7 @@ def measure(flags: str) -> Measurement:
                 status = Path(f"/proc/{driver.pid}/status").read_text()
                 peak = int(status.partition("VmHWM:")[2].split()[0])
         new = sum(finding["status"] == "new" for finding in report["findings"])
-        return Measurement(samples[0], samples[-1], peak / 1024, new)
+        return Measurement(samples[len(samples) // 2 - 1], samples[-1], peak / 1024, new)
 
 
 def baseline(module: str, op: str, seconds: float, planted: str = "") -> dict:

@@ -21,9 +21,9 @@ EAGER_OPS = ("tensordot", "matmul", "add")
 
 def eager() -> None:
     for op in EAGER_OPS:
-        plain = baseline("torch", op, 8)
+        plain = baseline("torch", op, 5)
         theirs = plain["cases"] / plain["cpu_seconds"]
-        ours = measure(f"--target torch --op {op} --max-time 10").rate
+        ours = measure(f"--target torch --op {op} --max-time 20").rate
         print(
             f"torch {op}: {ours:.0f} cases per CPU-second, {ours / theirs:.1f} times {theirs:.0f}"
         )
