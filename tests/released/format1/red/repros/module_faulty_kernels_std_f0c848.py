@@ -1,0 +1,16 @@
+# std on module:faulty_kernels: raises RuntimeError:
+# Only when an operand has rank 4 or more, and no operand has a rank above 4.
+# Seen with faulty_kernels 2.4.6 and NumPy 2.4.6. fuzzspec finding
+# module-faulty_kernels-std-f0c848.
+
+import numpy as np
+import faulty_kernels as xp
+
+
+def run(a):
+    out = xp.std(a)
+    return [out]
+
+
+a = np.array([[[[1]]]], "float32")
+print([np.asarray(x) for x in run(a)])
