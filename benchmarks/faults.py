@@ -9,11 +9,11 @@ from contextlib import closing
 import psutil
 from measure import HERE, baseline, cpu_seconds
 
-from fuzzspec.engine.bench import Benches
-from fuzzspec.engine.events import Event, Found, Searched
-from fuzzspec.engine.job import Job
-from fuzzspec.engine.pools import InlinePool
-from fuzzspec.engine.run import Budget, Run, Stored
+from fuzzspec.execution.job import Job
+from fuzzspec.execution.pools import InlinePool
+from fuzzspec.execution.started import StartedTargets
+from fuzzspec.search.events import Event, Found, Searched
+from fuzzspec.search.run import Budget, Run, Stored
 from fuzzspec.targets.spec import parse_spec
 
 SECONDS = 3  # Of CPU. A fault that takes longer to find counts as missed.
@@ -29,11 +29,11 @@ def find_and_shrink(name: str, op: str, seed: int) -> tuple[float, float]:
         if type(event) in marks:
             marks[type(event)] = cpu_seconds(psutil.Process())
 
-    with closing(Benches()) as benches:
-        benches.get(job.spec)
+    with closing(StartedTargets()) as targets:
+        targets.get(job.spec)
         run = Run([job], Budget(10 * SECONDS, findings=1), Stored(), mark)
         start = cpu_seconds(psutil.Process())
-        run.execute(InlinePool(benches))
+        run.execute(InlinePool(targets))
     if not run.report.with_status("new") or marks[Searched] - start > SECONDS:
         return math.inf, math.inf
     return marks[Searched] - start, marks[Found] - marks[Searched]

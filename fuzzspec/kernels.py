@@ -8,12 +8,11 @@ from typing import Any
 
 import numpy as np
 
-from fuzzspec.engine.bench import Benches
-from fuzzspec.engine.job import Job
-from fuzzspec.engine.kernel_bench import KernelBench
-from fuzzspec.engine.pools import InlinePool, quiet_numpy
-from fuzzspec.engine.run import Budget, Run, Stored
 from fuzzspec.errors import UsageError, known_name
+from fuzzspec.execution.in_process import StartedKernel
+from fuzzspec.execution.job import Job
+from fuzzspec.execution.pools import InlinePool, quiet_numpy
+from fuzzspec.execution.started import StartedTargets
 from fuzzspec.model.arrays import input_arrays
 from fuzzspec.model.calls import calls_of
 from fuzzspec.model.case import Case
@@ -24,6 +23,7 @@ from fuzzspec.model.semantics import NUMPY
 from fuzzspec.oracles.compare import mismatch_of
 from fuzzspec.oracles.expectation import expectation_of
 from fuzzspec.output.text import finding_text
+from fuzzspec.search.run import Budget, Run, Stored
 
 
 def assert_matches_numpy(
@@ -47,12 +47,12 @@ def assert_matches_numpy(
         op, dtypes, ranks, _taken_by(kernel, op) if arguments is None else arguments
     )
     seed = secrets.randbelow(10**9) if seed is None else seed
-    benches = Benches()
-    bench = KernelBench(kernel, benches)
-    benches.started[bench.target.spec] = bench
-    job = Job(bench.target.spec, seed, (op,), scope)
+    targets = StartedTargets()
+    started = StartedKernel(kernel, targets)
+    targets.running[started.target.spec] = started
+    job = Job(started.target.spec, seed, (op,), scope)
     budget = Budget(examples=max_examples, findings=1)
-    report = Run([job], budget, Stored()).execute(InlinePool(benches))
+    report = Run([job], budget, Stored()).execute(InlinePool(targets))
     if report.findings:
         raise AssertionError(f"{finding_text(report.findings[0])}\nRepeat it with seed={seed}.")
     if not report.cases:

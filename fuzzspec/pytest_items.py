@@ -8,14 +8,14 @@ from typing import Any
 
 import pytest
 
-from fuzzspec.engine.bench import Benches
-from fuzzspec.engine.job import Job
-from fuzzspec.engine.pools import InlinePool
-from fuzzspec.engine.run import Budget, Run, Stored
 from fuzzspec.errors import TargetUnavailable
+from fuzzspec.execution.job import Job
+from fuzzspec.execution.pools import InlinePool
+from fuzzspec.execution.started import StartedTargets
 from fuzzspec.model.describe import printable
 from fuzzspec.output import text
 from fuzzspec.output.folder import OutFolder
+from fuzzspec.search.run import Budget, Run, Stored
 from fuzzspec.store.known import load_known
 from fuzzspec.store.settings import load_settings
 
@@ -29,7 +29,7 @@ class Fuzzer:
         flags["seed"] = getattr(config, "workerinput", {}).get("fuzzspec_seed", flags["seed"])
         self.root = config.invocation_params.dir
         self.settings = load_settings(self.root, **flags)
-        self.jobs, self.benches = self.settings.make_jobs(), Benches()
+        self.jobs, self.targets = self.settings.make_jobs(), StartedTargets()
         self.known = load_known(self.root / self.settings.known)
 
     def items(self, session: pytest.Session) -> list[pytest.Item]:
@@ -58,7 +58,7 @@ class FuzzItem(pytest.Item):
         budget = Budget(examples=examples, findings=settings.max_findings or math.inf)
         run = Run([self.job], budget, Stored(self.fuzzer.known))
         try:
-            report = run.execute(InlinePool(self.fuzzer.benches))
+            report = run.execute(InlinePool(self.fuzzer.targets))
         except TargetUnavailable as reason:
             problem = str(reason)
         else:

@@ -51,4 +51,4 @@ class _Hooks:
         return report
 
     def pytest_unconfigure(self) -> None:
-        self.fuzzer.benches.close()
+        self.fuzzer.targets.close()

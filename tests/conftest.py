@@ -4,8 +4,8 @@ import pytest
 from helpers import OFF_BY_ONE, Project
 from hypothesis import settings
 
-from fuzzspec.engine.bench import Benches
-from fuzzspec.engine.pools import quiet_numpy
+from fuzzspec.execution.pools import quiet_numpy
+from fuzzspec.execution.started import StartedTargets
 from fuzzspec.targets.spec import parse_spec
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
@@ -32,7 +32,7 @@ def red_project(project):
 
 
 @pytest.fixture(scope="session")
-def bench():
+def start():
     """Starts a real target, once for all tests."""
-    with closing(Benches()) as benches:
-        yield lambda name: benches.get(parse_spec(name))
+    with closing(StartedTargets()) as targets:
+        yield lambda name: targets.get(parse_spec(name))

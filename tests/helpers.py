@@ -12,9 +12,8 @@ from pathlib import Path
 
 import psutil
 
-from fuzzspec.engine.job import Job
-from fuzzspec.engine.lab import Lab
-from fuzzspec.engine.search import Round, drawn_programs
+from fuzzspec.execution.case_runner import CaseRunner
+from fuzzspec.execution.job import Job
 from fuzzspec.model.arrays import input_arrays
 from fuzzspec.model.calls import calls_of, require_defined
 from fuzzspec.model.case import Case, Input, Step
@@ -23,6 +22,7 @@ from fuzzspec.model.scope import Scope
 from fuzzspec.model.semantics import NUMPY, Unchecked
 from fuzzspec.oracles.compare import mismatch_of
 from fuzzspec.oracles.expectation import expectation_of
+from fuzzspec.search.rounds import Round, drawn_programs
 from fuzzspec.strategies.chooser import SeededChooser
 from fuzzspec.strategies.programs import draw_program
 from fuzzspec.strategies.variants import variants
@@ -57,14 +57,14 @@ def drawn_cases(op, programs, scope=EVERYTHING):
         yield next(variants(choose, program, calls, scope))
 
 
-def searched_cases(bench, op, count):
-    programs = drawn_programs(bench, Job(bench.target.spec, 1), Round(op, 0, count), Counter())
+def searched_cases(started, op, count):
+    programs = drawn_programs(started, Job(started.target.spec, 1), Round(op, 0, count), Counter())
     return [case for _, cases in programs for case in cases]
 
 
-def outcome_on(bench, case):
-    with Lab(bench, Job(bench.target.spec)) as lab:
-        return lab.run(case)[0]
+def outcome_on(started, case):
+    with CaseRunner(started, Job(started.target.spec)) as runner:
+        return runner.run(case)[0]
 
 
 def python_blocks(page):

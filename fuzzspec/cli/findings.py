@@ -10,10 +10,9 @@ from rich import box
 from rich.table import Table
 from rich.text import Text
 
-from fuzzspec.engine.bench import Benches
-from fuzzspec.engine.pools import perform
-from fuzzspec.engine.replay import Recheck, restate
 from fuzzspec.errors import TargetUnavailable, UsageError, unknown_name
+from fuzzspec.execution.pools import perform
+from fuzzspec.execution.started import StartedTargets
 from fuzzspec.model.describe import describe, printable
 from fuzzspec.model.report import Finding, KnownFinding
 from fuzzspec.output.markdown import finding_markdown
@@ -24,6 +23,7 @@ from fuzzspec.store.files import write_text
 from fuzzspec.store.known import accept, load_known
 from fuzzspec.store.reports import REPORT, load_report
 from fuzzspec.store.settings import Settings
+from fuzzspec.triage.replay import Recheck, restate
 
 FORMATS: dict[str, Any] = {
     "script": lambda finding: finding.script,
@@ -109,9 +109,9 @@ def _restated(
     settings = replace(
         settings, target=targets or ([found.target] if found.target else settings.target)
     )
-    with closing(Benches()) as benches:
+    with closing(StartedTargets()) as started:
         for job in settings.make_jobs():
             announce_environments([job.spec])
-            result, _ = perform(benches, restate, job, found)
+            result, _ = perform(started, restate, job, found)
             unavailable = isinstance(result, TargetUnavailable)
             yield job.spec.text, Recheck(unchecked=str(result)) if unavailable else result

@@ -4,15 +4,15 @@ from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
-from fuzzspec.engine.events import Event, Found, Searched
-from fuzzspec.engine.job import Job
-from fuzzspec.engine.pools import DaskPool, InlinePool, Pool, ProcessPool
-from fuzzspec.engine.run import Budget, Run, Stored
 from fuzzspec.errors import UsageError
+from fuzzspec.execution.job import Job
+from fuzzspec.execution.pools import DaskPool, InlinePool, Pool, ProcessPool
 from fuzzspec.model.report import Report
 from fuzzspec.model.scope import Scope
 from fuzzspec.output import terminal, text
 from fuzzspec.output.folder import OutFolder
+from fuzzspec.search.events import Event, Found, Searched
+from fuzzspec.search.run import Budget, Run, Stored
 from fuzzspec.store.cases import case_text, load_case
 from fuzzspec.store.corpus import add_to_corpus, load_corpus
 from fuzzspec.store.known import load_known

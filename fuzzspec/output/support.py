@@ -4,7 +4,7 @@ from collections import Counter
 
 from msgspec.structs import replace
 
-from fuzzspec.engine.trial import Plan
+from fuzzspec.execution.prepared import PreparedProgram
 from fuzzspec.model.case import PHASES
 from fuzzspec.model.ops import OPS
 from fuzzspec.model.scope import Scope
@@ -54,7 +54,7 @@ def _phases(target: Target, op: str) -> str:
         program = draw_program(choose, op, PLAIN)
         for phase in PHASES:
             try:
-                Plan(replace(program, phase=phase), target)
+                PreparedProgram(replace(program, phase=phase), target)
             except Unchecked:
                 continue
             found.add(phase)

@@ -11,10 +11,10 @@ from rich.progress import BarColumn, Progress, SpinnerColumn, TextColumn, TimeEl
 from rich.table import Column, Table
 from rich.text import Text
 
-from fuzzspec.engine.events import Activity, Event, Found, Searched
 from fuzzspec.model.describe import printable
 from fuzzspec.model.report import Finding, Report
 from fuzzspec.output import text
+from fuzzspec.search.events import Activity, Event, Found, Searched
 from fuzzspec.targets.environments import needs_building
 from fuzzspec.targets.registry import target_for
 from fuzzspec.targets.spec import TargetSpec

@@ -11,13 +11,13 @@ from typing import Annotated, Any
 import msgspec
 from msgspec import Meta, Struct
 
-from fuzzspec.engine.job import DEFAULT_TIMEOUT, Job
-from fuzzspec.engine.run import Budget
 from fuzzspec.errors import UsageError, known_name, unknown_name
+from fuzzspec.execution.job import DEFAULT_TIMEOUT, Job
 from fuzzspec.model.dtypes import DTYPES
 from fuzzspec.model.ops import OPS, SEARCHED_OPS
 from fuzzspec.model.scope import Scope
 from fuzzspec.oracles.compare import Tolerance
+from fuzzspec.search.run import Budget
 from fuzzspec.store.files import about, read_text
 from fuzzspec.targets.registry import DEFAULT_TARGETS, target_for
 from fuzzspec.targets.spec import TargetSpec, parse_spec

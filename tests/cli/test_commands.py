@@ -82,8 +82,8 @@ def test_shrink_a_typed_case(project):
     assert project.fuzzspec("shrink case.json --target module:numpy").returncode == 0
 
 
-def test_a_named_interpreter_runs_the_target(project, bench):
-    python = bench("mxnet").python
+def test_a_named_interpreter_runs_the_target(project, start):
+    python = start("mxnet").python
     done = project.fuzzspec(
         "run --target module:numpy --op dot --dtype int32 --max-examples 50 --jobs 1",
         f"--python=module:numpy={python}",

@@ -5,9 +5,9 @@ import pytest
 from helpers import case_of, outcome_on, searched_cases
 from msgspec.structs import replace
 
-from fuzzspec.engine.job import Job
-from fuzzspec.engine.lab import Lab
 from fuzzspec.errors import TargetUnavailable
+from fuzzspec.execution.case_runner import CaseRunner
+from fuzzspec.execution.job import Job
 from fuzzspec.model.case import Case, Input, Layout, Step
 from fuzzspec.model.ops import OPS
 from fuzzspec.model.semantics import Unchecked
@@ -37,34 +37,34 @@ def check_chain(started):
     assert (outcome.failure, outcome.unchecked) == (None, "")
     without_blas = any("BLAS" in gap for gap in started.facts["gaps"])
     assert outcome.fallback == ("ran in Python, not C: Dot22" if without_blas else "")
-    assert len(outcome.trial.expectation.results) == 3
+    assert len(outcome.prepared.expectation.results) == 3
 
 
 @pytest.mark.parametrize("name", CPU_TARGETS)
-def test_a_chain_and_its_gradient_agree(bench, name):
-    check_chain(bench(name))
+def test_a_chain_and_its_gradient_agree(start, name):
+    check_chain(start(name))
 
 
 @pytest.mark.parametrize("name", GPU_TARGETS)
-def test_on_a_real_gpu(bench, name):
+def test_on_a_real_gpu(start, name):
     try:
-        started = bench(name)
+        started = start(name)
     except TargetUnavailable as reason:
         pytest.skip(f"{name}: {reason}")
     check_chain(started)
 
 
 @pytest.mark.parametrize("name", ["torch", "pytensor:py", "mxnet@2.0.0b1", "jax", "module:numpy"])
-def test_every_op_is_spelled_so_that_it_runs(bench, name):
-    started = bench(name)
-    with Lab(started, Job(started.target.spec)) as lab:
+def test_every_op_is_spelled_so_that_it_runs(start, name):
+    started = start(name)
+    with CaseRunner(started, Job(started.target.spec)) as runner:
 
         def agrees(case):
             try:
-                outcome = lab.run(case)[0]
+                outcome = runner.run(case)[0]
             except Unchecked:
                 return False
-            refused = outcome.trial.expectation.refusal
+            refused = outcome.prepared.expectation.refusal
             return not (outcome.failure or outcome.unchecked or refused)
 
         # A constant has no input to trace, so it only ever feeds another step.
@@ -72,27 +72,27 @@ def test_every_op_is_spelled_so_that_it_runs(bench, name):
             assert any(map(agrees, searched_cases(started, op, 200))), op
 
 
-def test_a_real_bug_is_a_finding_and_a_declared_limit_is_not(bench):
+def test_a_real_bug_is_a_finding_and_a_declared_limit_is_not(start):
     transposed = Input((2, 2), "float32", layout=Layout((1, 0)))
     kron = Case((Input((2,), "float32"), transposed), (Step("kron", ("a", "b")),))
-    assert "view size is not compatible" in outcome_on(bench("torch"), kron).failure.message
+    assert "view size is not compatible" in outcome_on(start("torch"), kron).failure.message
     booleans = np.ones((2, 2), bool)
-    refused = outcome_on(bench("torch"), case_of("matmul", booleans, booleans))
+    refused = outcome_on(start("torch"), case_of("matmul", booleans, booleans))
     assert (refused.failure, refused.unchecked) == (None, "torch has no contraction of bool")
 
 
-def test_a_documented_difference_is_checked_as_documented(bench):
-    outcome = outcome_on(bench("torch"), case_of("sum", np.ones((2, 3), "uint8"), axis=()))
-    (reference,) = outcome.trial.expectation.outputs
+def test_a_documented_difference_is_checked_as_documented(start):
+    outcome = outcome_on(start("torch"), case_of("sum", np.ones((2, 3), "uint8"), axis=()))
+    (reference,) = outcome.prepared.expectation.outputs
     assert (outcome.failure, reference.dtype, reference.value.tolist()) == (None, "int64", 6)
 
 
-def test_a_late_mxnet_error_is_blamed_on_its_own_case(bench):
-    started = bench("mxnet")
+def test_a_late_mxnet_error_is_blamed_on_its_own_case(start):
+    started = start("mxnet")
     good = case_of("cumsum", np.ones(3, "float32"), axis=0)
     bad = replace(good, steps=(replace(good.steps[0], axis=-1),))
-    with Lab(started, Job(started.target.spec)) as lab:
-        failures = [lab.run(case)[0].failure for case in (good, bad, good)]
+    with CaseRunner(started, Job(started.target.spec)) as runner:
+        failures = [runner.run(case)[0].failure for case in (good, bad, good)]
     assert [failure and failure.kind for failure in failures] == [None, "exception", None]
 
 
@@ -106,6 +106,6 @@ def test_a_compiler_that_is_switched_off_is_refused(project, name, switch):
     assert "switched off" in done.stderr
 
 
-def test_a_fallback_to_python_is_reported(bench):
-    outcome = outcome_on(bench("pytensor:c"), case_of("sum", np.ones(3, "float16")))
+def test_a_fallback_to_python_is_reported(start):
+    outcome = outcome_on(start("pytensor:c"), case_of("sum", np.ones(3, "float16")))
     assert outcome.fallback.startswith("ran in Python")

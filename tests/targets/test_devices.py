@@ -5,10 +5,9 @@ from contextlib import closing
 import pytest
 from helpers import outcome_on
 
-from fuzzspec.engine.bench import Bench, Benches
-from fuzzspec.engine.job import Job
-from fuzzspec.engine.replay import restate
-from fuzzspec.engine.trial import Plan
+from fuzzspec.execution.job import Job
+from fuzzspec.execution.prepared import PreparedProgram
+from fuzzspec.execution.started import StartedTarget, StartedTargets
 from fuzzspec.model.case import Case, Input, Layout, Step
 from fuzzspec.model.report import KnownFinding
 from fuzzspec.targets.jax import JaxTarget
@@ -16,6 +15,7 @@ from fuzzspec.targets.mxnet import MXNetTarget
 from fuzzspec.targets.pytensor import PyTensorTarget
 from fuzzspec.targets.registry import target_for
 from fuzzspec.targets.spec import parse_spec
+from fuzzspec.triage.replay import restate
 
 CASE = Case(
     (Input((2, 3), "float32", layout=Layout()),),
@@ -34,22 +34,24 @@ CASE = Case(
 )
 def test_a_second_host_device(project, monkeypatch, kind, name, where, device):
     monkeypatch.setenv("XLA_FLAGS", "--xla_force_host_platform_device_count=2")
-    with closing(Bench(kind(parse_spec(name), device_index=1), Benches())) as bench:
-        outcome = outcome_on(bench, CASE)
+    with closing(
+        StartedTarget(kind(parse_spec(name), device_index=1), StartedTargets())
+    ) as started:
+        outcome = outcome_on(started, CASE)
         assert (outcome.failure, outcome.fallback) == (None, "")
         stored = KnownFinding(
             id="x", target=name, reason="", kind="value", case=CASE, conditions=[]
         )
-        script = restate(bench, Job(bench.target.spec), stored).finding.script
+        script = restate(started, Job(started.target.spec), stored).finding.script
     places = f"print([x.ctx if hasattr(x, 'ctx') else x.device for x in {where}])"
-    done = project.call(bench.python, project.write("repro.py", script + places))
+    done = project.call(started.python, project.write("repro.py", script + places))
     assert done.returncode == 0, done.stderr
     assert done.stdout.count(device) == 2
 
 
 def test_torch_gpu_source_on_fake_cuda_tensors(project):
     target = target_for(parse_spec("torch:gpu"))
-    source = Plan(Case(CASE.inputs, CASE.steps), target).source
+    source = PreparedProgram(Case(CASE.inputs, CASE.steps), target).source
     script = (
         f"{target.header()}\n{source.run}\n"
         "with torch._subclasses.FakeTensorMode(allow_non_fake_inputs=True):\n"

@@ -1,1 +1,0 @@
-"""The search, and what follows a failure. It emits events and prints nothing."""

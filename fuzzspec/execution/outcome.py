@@ -1,0 +1,127 @@
+"""The judgement of one reply from a worker."""
+
+import re
+from dataclasses import dataclass
+
+from fuzzspec.execution.prepared import PreparedCase
+from fuzzspec.model.dtypes import Array
+from fuzzspec.model.report import Kind
+from fuzzspec.oracles.compare import Mismatch, Strength, Tolerance, mismatch_of, strength_of
+from fuzzspec.oracles.estimate import Estimate
+from fuzzspec.worker.client import COMPILE_SECONDS, Reply
+from fuzzspec.worker.fuzzspec_calls import unpack
+
+STRENGTHS: tuple[Strength, ...] = ("judged", "partly judged", "weak", "not judged")
+NOT_JUDGED = "a correct kernel could overflow, or the result is not defined"
+WRONG_RESULT, WRONG_GRADIENT, WRONG_DTYPE = "wrong result", "wrong gradient", " dtype"
+# What differs between two sightings of one error: whatever is in brackets, with the name before
+# them, and addresses, paths, numbers and dtypes.
+_BRACKETED = re.compile(r"\w*[(\[][^()\[\]]*[)\]]")
+_PARTICULARS = re.compile(
+    r"0x[0-9a-f]+|(?:[\w.-]*/)+|-?\d+(?:\.\d+)?"
+    r"|\b(?:u?int|b?float|complex)\d*(?:_t)?\b|\b(?:bool|double|half|long|short|char|byte)\b",
+    re.IGNORECASE,
+)
+
+
+@dataclass(slots=True)
+class Failure:
+    kind: Kind
+    symptom: str  # What two failures must share to have one cause.
+    message: str
+    result: int = 0  # The position of the wrong result, or of the changed input.
+    expected: Estimate | None = None
+    actual: Array | None = None
+    mismatch: Mismatch | None = None
+    error: str = ""  # An exception's whole text.
+
+
+@dataclass(slots=True)
+class Outcome:
+    prepared: PreparedCase
+    failure: Failure | None = None
+    unchecked: str = ""  # The reason, if nothing was compared.
+    strength: Strength = "judged"
+    fallback: str = ""
+    printed: str = ""
+
+
+def result_names(prepared: PreparedCase) -> list[str]:
+    outputs = ["mean", "variance"] if prepared.case.op == "moments" else ["result"]
+    inputs = list(prepared.case.named_inputs()) if prepared.case.phase != "forward" else []
+    return [f"the {name}" for name in outputs] + [f"the gradient of {name}" for name in inputs]
+
+
+def judge(prepared: PreparedCase, reply: Reply, tolerance: Tolerance | None) -> Outcome:
+    if reply[0] == "returned":
+        return _judge_results(prepared, reply, tolerance)
+    if reply[0] == "crashed":
+        return Outcome(prepared, Failure("crash", "crash", f"the process ends with {reply[1]}"))
+    if reply[0] == "compiling":
+        return Outcome(prepared, unchecked=f"the compile took more than {COMPILE_SECONDS} seconds")
+    if reply[0] == "hung":
+        return Outcome(prepared, Failure("hang", "hang", "the call does not return"))
+    if prepared.expectation.refusal is not None:
+        return Outcome(prepared)
+    if reason := _excuse(prepared, reply[1]):
+        return Outcome(prepared, unchecked=reason)
+    headline = prepared.program.target.headline(reply[1])[:300]
+    return Outcome(
+        prepared, Failure("exception", symptom_of(headline), f"raises {headline}", error=reply[1])
+    )
+
+
+def symptom_of(headline: str) -> str:
+    """The first sentence of an error, without its particulars."""
+    replaced = 1
+    while replaced:
+        headline, replaced = _BRACKETED.subn("_", headline)
+    words = _PARTICULARS.sub("_", headline).partition(". ")[0].split()
+    return f"raises {' '.join(words)}"[:160]
+
+
+def _excuse(prepared: PreparedCase, message: str) -> str:
+    return next((limit.reason for limit in prepared.program.limits if limit.excuses(message)), "")
+
+
+def _judge_results(prepared: PreparedCase, reply: Reply, tolerance: Tolerance | None) -> Outcome:
+    _, results, changed, fallback = reply
+    expectation = prepared.expectation
+    if expectation.refusal is not None:
+        for limit in prepared.program.limits:
+            if limit.accepts:
+                return Outcome(prepared, unchecked=limit.reason)
+        message = f"answers with shape {results[0][1][2]} where NumPy raises: {expectation.refusal}"
+        return Outcome(prepared, Failure("accepted", "accepted", message))
+    if changed:
+        message = f"changes its input {prepared.program.source.arrays[changed[0]]}"
+        return Outcome(prepared, Failure("mutation", "mutation", message, changed[0]))
+    strengths = set()
+    for at, (expected, (dtype, packed)) in enumerate(
+        zip(expectation.results, results, strict=True)
+    ):
+        if tolerance:
+            expected = tolerance.applied_to(expected)
+        actual = unpack(packed)
+        if at >= len(expectation.outputs) and not prepared.program.target.gradient_keeps_dtype:
+            dtype = expected.dtype if actual.dtype.kind == "f" else dtype
+        mismatch = mismatch_of(expected, actual, dtype)
+        if (
+            mismatch
+            and mismatch.kind == "dtype"
+            and (reason := _excuse(prepared, mismatch.message))
+        ):
+            return Outcome(prepared, unchecked=reason)
+        if mismatch:
+            # One wrong index can give a wrong shape or, when lengths coincide, wrong values.
+            symptom = WRONG_RESULT if at < len(expectation.outputs) else WRONG_GRADIENT
+            symptom += WRONG_DTYPE * (mismatch.kind == "dtype")
+            message = f"{result_names(prepared)[at]} {mismatch.message}"
+            return Outcome(
+                prepared, Failure(mismatch.kind, symptom, message, at, expected, actual, mismatch)
+            )
+        strengths.add(strength_of(expected))
+    if strengths == {"not judged"}:
+        return Outcome(prepared, unchecked=NOT_JUDGED)
+    strength = "partly judged" if "not judged" in strengths else max(strengths, key=STRENGTHS.index)
+    return Outcome(prepared, strength=strength, fallback=fallback)

@@ -1,0 +1,118 @@
+"""A target that has been started: its host process, and what its probe found."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, Protocol
+
+from fuzzspec.errors import TargetUnavailable
+from fuzzspec.model.ops import OPS
+from fuzzspec.model.report import TargetReport
+from fuzzspec.model.scope import Scope
+from fuzzspec.targets.base import Target
+from fuzzspec.targets.environments import interpreter_for
+from fuzzspec.targets.registry import target_for
+from fuzzspec.targets.spec import TargetSpec
+from fuzzspec.worker.client import Host, Reply, Session, Setup
+
+
+class Worker(Protocol):
+    printed: str
+    memory: int
+
+    @property
+    def alive(self) -> bool: ...
+
+    def run(self, calls: Sequence[Any], timeout: float) -> Iterator[Reply]: ...
+
+    def probe(self, source: str, ops: Sequence[str]) -> dict[str, Any]: ...
+
+    def close(self) -> int: ...
+
+
+class StartedTarget:
+    isolates = True  # Whether a new worker is a new process.
+
+    def __init__(self, target: Target, peers: "StartedTargets") -> None:
+        self.target, self.peers = target, peers
+        self.setup = Setup(
+            target.header(), target.poison, target.poison_interval, target.audit, target.settle
+        )
+        self.python = self._start()
+        # The search keeps one worker for a long time, so that calls can affect later ones.
+        self.search_worker: Worker | None = None
+        self.history: list[Any] = []
+        try:
+            worker = self.new_worker()
+            self.facts = worker.probe(target.probe, list(OPS))
+            worker.close()
+        except BaseException:
+            self.close()
+            raise
+        target.version, target.probed_ops = self.facts["version"], self.facts["ops"]
+
+    def _start(self) -> str:
+        python = interpreter_for(self.target)
+        self._host = Host(python, self.target.preload, self.target.environment)
+        return python
+
+    def new_worker(self, poisoned: bool = True) -> Worker:
+        return Session(self._host, self.setup, self.target.compiler_frames, poisoned)
+
+    def run_script(self, path: Path, seconds: float) -> int:
+        """The exit status of `python PATH`."""
+        return self._host.run_script([self.python, str(path)], seconds)
+
+    def close(self) -> None:
+        self._host.close()
+
+    def scope(self, wanted: Scope) -> Scope:
+        """The part of `wanted` that this target has."""
+        target = self.target
+        return replace(
+            wanted,
+            dtypes=tuple(dtype for dtype in wanted.dtypes if dtype in target.dtypes),
+            ops=tuple(filter(target.has_op, wanted.ops)),
+            phases=tuple(phase for phase in wanted.phases if phase in target.phases),
+            strides=tuple(stride for stride in wanted.strides if stride in target.strides),
+            permuted=wanted.permuted and target.permuted,
+            large=wanted.large and target.large,
+            spellings=target.broadcast_spellings,
+        )
+
+    def report(self, wanted: Scope) -> TargetReport:
+        scope, gaps = self.scope(wanted), list(self.facts["gaps"])
+        layouts = [f"{stride} stride" for stride in wanted.strides if stride not in scope.strides]
+        missing: dict[str, Sequence[str]] = {
+            "ops": [op for op in OPS if not self.target.has_op(op)],
+            "dtypes": [dtype for dtype in wanted.dtypes if dtype not in scope.dtypes],
+            "phases": [phase for phase in wanted.phases if phase not in scope.phases],
+            "layouts": layouts + ["permuted"] * (not scope.permuted),
+        }
+        gaps += [f"{what} that it lacks: {', '.join(v)}" for what, v in missing.items() if v]
+        if not scope.large:
+            gaps.append("axes longer than 130, as this backend loops in Python")
+        version, device = self.facts["version"], self.facts["device"]
+        return TargetReport(self.target.spec.text, "", version, device, self.python, {}, gaps)
+
+
+class StartedTargets:
+    """The targets that one process or thread has started."""
+
+    def __init__(self) -> None:
+        self.running: dict[TargetSpec, StartedTarget] = {}
+        self._refusals: dict[TargetSpec, str] = {}
+
+    def get(self, spec: TargetSpec) -> StartedTarget:
+        if spec not in self.running and spec not in self._refusals:
+            try:
+                self.running[spec] = StartedTarget(target_for(spec), self)
+            except TargetUnavailable as refusal:
+                self._refusals[spec] = str(refusal)
+        if spec in self._refusals:
+            raise TargetUnavailable(self._refusals[spec])
+        return self.running[spec]
+
+    def close(self) -> None:
+        while self.running:
+            self.running.popitem()[1].close()

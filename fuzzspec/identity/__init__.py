@@ -1,0 +1,1 @@
+"""Whether a failure is a listed finding, and how findings rank and group."""

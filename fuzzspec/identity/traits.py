@@ -1,0 +1,247 @@
+"""Facts about a case on which a failure can depend.
+
+Known findings store these keys, so a key keeps its meaning. Traits come in the order in which an
+explanation prefers them. A key that starts with "~" marks an ordinary state of affairs: it narrows
+a match, but is no part of a finding's id.
+"""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from fuzzspec.execution.prepared import PreparedCase
+from fuzzspec.identity.operand_traits import Trait, axis_traits, either, layout_traits, value_traits
+from fuzzspec.model.case import INPUT_NAMES, STEP_NAMES
+from fuzzspec.model.dtypes import HALVES, KIND
+from fuzzspec.model.ops import OPS
+from fuzzspec.model.wiring import normal_axes
+
+ORDINALS = ("first", "second", "third")
+THRESHOLDS = (2, 3, 4, *(2**power + step for power in range(3, 17) for step in (-1, 0)))
+EARLIER_CALLS = "earlier calls"
+
+
+@dataclass(frozen=True)
+class StepTraits:
+    op: str
+    dtypes: frozenset[str]
+    traits: dict[str, str]
+
+
+def traits_of(prepared: PreparedCase, at: int = -1) -> StepTraits:
+    """The traits of one step, by default the last."""
+    step = _Step(prepared, at)
+    groups = (
+        *(step.origins, step.emptiness, step.options, step.dtypes, step.layouts),
+        *(step.special_values, step.sizes, step.ranks, step.axes, step.values, step.exact_sizes),
+    )
+    traits = dict(trait for group in groups for trait in group())
+    return StepTraits(step.call.step.op, frozenset(step.call.dtypes or [step.call.dtype]), traits)
+
+
+class _Step:
+    def __init__(self, prepared: PreparedCase, at: int) -> None:
+        self.case, self.call = prepared.case, prepared.program.calls[at]
+        self.step, self.compiled = (
+            self.call.step,
+            prepared.program.target.specialisation != "nothing",
+        )
+        self.arrays = dict(zip(INPUT_NAMES, prepared.inputs.values, strict=False))
+        self.operands = [x.value for x in prepared.expectation.forward.operands(self.call)]
+        self.shapes = [operand.shape for operand in self.operands]
+        self.lengths = [length for shape in self.shapes for length in shape]
+        self.result = self.case.concrete(self.call.shape)
+        self.reduced: list[int] = []
+        if self.call.wiring:
+            lengths = self.call.wiring.lengths(self.shapes)
+            labels = self.call.wiring.reduced if self.step.shape is None else ()
+            if self.step.op == "cumsum":
+                labels = normal_axes(self.step.axis, len(self.shapes[0]))
+            self.reduced = [lengths[label] for label in labels]
+
+    def origins(self) -> Iterator[Trait]:
+        if self.case.earlier:
+            yield EARLIER_CALLS, "earlier calls were made in the same process"
+        steps, names = self.case.named_steps(), [a for a in self.step.args if isinstance(a, str)]
+        feeders = [name for name in names if name in STEP_NAMES]
+        for name in feeders:  # The list grows as it is read, to reach every step before this one.
+            feeders += [arg for arg in steps[name].args if isinstance(arg, str) and arg in steps]
+        for name in feeders:
+            family = OPS[steps[name].op].family
+            yield f"fed by {family}", f"an earlier {family} step feeds it"
+        if len(set(names)) < len(names):
+            yield "same tensor", "both operands are the same tensor"
+        if any(operand.overlaps for operand in self.case.inputs):
+            yield "overlap", "two operands overlap in memory"
+        if len(names) < len(self.step.args):
+            yield "number", "an operand is a Python number"
+        if self.compiled:
+            static = "~static", "lengths are constants of the graph"
+            yield either(self.case.static, static, ("dynamic", "lengths are left unknown"))
+
+    def emptiness(self) -> Iterator[Trait]:
+        if 0 not in self.lengths and 0 not in self.result:
+            yield "~not empty", "nothing is empty"
+            return
+        yield "empty", "an axis is empty"
+        if 0 in self.reduced:
+            yield "~empty reduced axis", "a reduced axis is empty"
+        full = "~result not empty", "the result is not empty"
+        yield either(0 in self.result, ("~empty result", "the result is empty"), full)
+
+    def options(self) -> Iterator[Trait]:
+        step, declared = self.step, OPS[self.step.op].options
+        if "keepdims" in declared:
+            off = "~no keepdims", "keepdims is off"
+            yield either(step.keepdims, ("keepdims", "keepdims is on"), off)
+        if "ddof" in declared:
+            yield either(step.ddof, ("ddof", "ddof is not 0"), ("~no ddof", "ddof is 0"))
+            if step.ddof > 1:
+                yield "ddof above 1", "ddof is above 1"
+        if "dtype" in declared:
+            off = "~no dtype=", "dtype= is not given"
+            yield either(step.dtype, ("dtype=", "dtype= is given"), off)
+        if step.via:
+            yield f"via {step.via}", f"the broadcast is spelled with {step.via}"
+        if step.axis == ():
+            yield "empty axis tuple", "axis is the empty tuple"
+        if step.op == "tensordot":
+            number = "~axes number", "axes is a number"
+            yield either(isinstance(step.axes, tuple), ("axes pair", "axes is a pair"), number)
+        wiring = self.call.wiring
+        if wiring and any(len(set(labels)) < len(labels) for labels in wiring.operands):
+            yield "diagonal", "a subscript repeats within an operand"
+        if "..." in (step.subscripts or ""):
+            yield "ellipsis", "the subscripts have an ellipsis"
+        if len(step.args) != 2 and step.op == "einsum":
+            yield f"{len(step.args)} operands", f"there are {len(step.args)} operands"
+
+    def dtypes(self) -> Iterator[Trait]:
+        dtypes = self.call.dtypes | {self.step.dtype or ""} - {""}
+        if len(dtypes) < 2:
+            yield "~one dtype", "the operands have one dtype"
+            return
+        yield "mixed dtypes", "dtypes are mixed"
+        words = {"b": "bool", "u": "unsigned", "i": "signed", "f": "float", "c": "complex"}
+        for word in sorted({words[KIND[dtype]] for dtype in dtypes}):
+            yield f"~mixed with {word}", f"one of the dtypes is {word}"
+        if not dtypes.isdisjoint(HALVES):
+            yield "~mixed with half", "one of the dtypes has half precision"
+
+    def layouts(self) -> Iterator[Trait]:
+        inputs = self.case.named_inputs()
+        found = [
+            (at, trait)
+            for at, arg in enumerate(self.step.args)
+            if isinstance(arg, str) and arg in inputs
+            for trait in layout_traits(self.arrays[arg], inputs[arg].layout)
+        ]
+        one = "the operand" if len(self.step.args) == 1 else "an operand"
+        yield from ((key, f"{one} {words}") for _, (key, words) in found)
+        if len(self.step.args) > 1:
+            for at, (key, words) in found:
+                yield f"{key}, operand {at + 1}", f"the {ORDINALS[at]} operand {words}"
+        if not any(key == "not contiguous" for _, (key, _) in found):
+            yield "~contiguous", "the operands are contiguous"
+
+    def special_values(self) -> Iterator[Trait]:
+        floats = [x for x in self.operands if x.dtype.kind in "fc"]
+        if all(np.isfinite(x).all() for x in floats):
+            yield "~finite", "the values are finite"
+        else:
+            yield "not finite", "a value is NaN or infinite"
+            if any(np.isnan(x).any() for x in floats):
+                yield "~NaN", "a value is NaN"
+            if any(np.isinf(x).any() for x in floats):
+                yield "~infinity", "a value is infinite"
+
+    def sizes(self) -> Iterator[Trait]:
+        counts = {
+            "reduced": (math.prod(self.reduced), "more than {} elements are reduced at a time"),
+            "length": (max(self.lengths, default=1), "an axis is longer than {}"),
+            "result": (math.prod(self.result), "the result has more than {} elements"),
+            "elements": (
+                max(map(math.prod, self.shapes), default=1),
+                "an operand has more than {} elements",
+            ),
+        }
+        for name, (count, words) in counts.items():
+            if count > 1:
+                yield (
+                    f"~{name} > 1",
+                    words.format(1).replace("1 elements", "1 element").replace(" are ", " is "),
+                )
+            for threshold in THRESHOLDS:
+                if count > threshold:
+                    yield f"{'~' * (threshold < 4)}{name} > {threshold}", words.format(threshold)
+
+    def ranks(self) -> Iterator[Trait]:
+        ranks = self.call.ranks
+        if 0 in ranks:
+            yield "~0-d operand", "an operand is 0-d"
+        if len(set(ranks)) > 1:
+            yield "~ranks differ", "the operands differ in rank"
+            higher = ORDINALS[ranks.index(max(ranks))]
+            yield f"~{higher} rank higher", f"the {higher} operand has the higher rank"
+        elif len(ranks) > 1:
+            yield "~ranks equal", "the operands have the same rank"
+        for rank in range(1, max(ranks, default=0) + 1):
+            yield f"{'~' * (rank < 2)}rank >= {rank}", f"an operand has rank {rank} or more"
+        for rank in range(1, min(ranks, default=0) + 1):
+            yield f"~all ranks >= {rank}", f"every operand has rank {rank} or more"
+        for rank in range(1, len(self.result) + 1):
+            yield f"~result rank >= {rank}", f"the result has rank {rank} or more"
+        for rank in range(7, max(ranks, default=0) - 1, -1):
+            yield f"~rank <= {rank}", f"no operand has a rank above {rank}"
+
+    def axes(self) -> Iterator[Trait]:
+        step, wiring = self.step, self.call.wiring
+        if len(self.reduced) > 1:
+            yield "several axes", "several axes are reduced"
+        elif OPS[step.op].family in ("reduction", "contraction"):
+            yield "~at most one axis", "at most one axis is reduced"
+            none = "~no axis reduced", "no axis is reduced"
+            yield either(self.reduced, ("~an axis reduced", "an axis is reduced"), none)
+        if wiring and OPS[step.op].family in ("elementwise", "broadcast", "contraction"):
+            lengths = wiring.lengths(self.shapes)
+            if step.shape is not None:
+                lengths = dict(enumerate(self.result))
+            for labels, shape in zip(wiring.operands, self.shapes, strict=True):
+                if any(lengths[label] != n for label, n in zip(labels, shape, strict=True)):
+                    yield "stretched", "an axis of length 1 is broadcast"
+        if "axis" in OPS[step.op].options:
+            none = "~axis is None", "axis is None"
+            yield either(step.axis is None, none, ("axis given", "an axis is given"))
+            number = "~axis not a tuple", "axis is not a tuple"
+            yield either(isinstance(step.axis, tuple), ("axis tuple", "axis is a tuple"), number)
+        sides = (
+            step.axes if step.op == "tensordot" and isinstance(step.axes, tuple) else [step.axis]
+        )
+        for side, shape in zip(sides, self.shapes, strict=False):
+            yield from axis_traits(side, len(shape))
+
+    def values(self) -> Iterator[Trait]:
+        for operand, declared in zip(self.operands, self.call.operands, strict=True):
+            if declared.scalar is None:
+                yield from value_traits(operand[np.isfinite(operand)], declared.dtype)
+
+    def exact_sizes(self) -> Iterator[Trait]:
+        if 1 in self.reduced:
+            yield "unit reduced axis", "a reduced axis has length 1"
+        if 1 in self.lengths or 1 in self.result:
+            yield "~unit axis", "an axis has length 1"
+        longest = max(self.lengths, default=0)
+        for name, count in (("length", longest), ("result", math.prod(self.result))):
+            what = "no axis is longer than" if name == "length" else "the result's size is at most"
+            for threshold in reversed((1, *THRESHOLDS)):
+                if count <= threshold:
+                    yield f"~{name} <= {threshold}", f"{what} {threshold}"
+        for modulus in (2, 4, 8, 16):
+            if longest > modulus:
+                rest = longest % modulus
+                words = f"the longest axis is {rest} past a multiple of {modulus}"
+                yield f"~length % {modulus} = {rest}", words
+        for length in sorted({length for length in self.lengths if length > 1}):
+            yield f"length is {length}", f"an axis has length {length}"

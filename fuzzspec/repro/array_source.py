@@ -1,0 +1,92 @@
+"""Arrays as Python source."""
+
+import math
+import sys
+from typing import Any
+
+import numpy as np
+
+from fuzzspec.execution.prepared import PreparedCase
+from fuzzspec.model.arrays import COTANGENT, PADDING, axis_order, view_index
+from fuzzspec.model.case import PLAIN_LAYOUT, Input, Recipe
+from fuzzspec.model.dtypes import Array
+from fuzzspec.model.recipes import NOISE, RECIPES, recipe_source, special_value
+from fuzzspec.targets.base import slice_source
+
+WRITTEN_OUT = 64  # Elements. A larger input is built from its recipe.
+
+
+def number_source(number: Any) -> str:
+    if isinstance(number, np.complexfloating):
+        if np.isfinite(number):
+            return str(number).strip("()")
+        return f"complex({number_source(number.real)}, {number_source(number.imag)})"
+    if not isinstance(number, np.floating):
+        return str(number)
+    if not np.isfinite(number):
+        return str(number).replace("inf", "np.inf").replace("nan", "np.nan")
+    return str(number) if number == 0 and np.signbit(number) else str(number).removesuffix(".0")
+
+
+def array_source(array: Array) -> str:
+    if not array.size:
+        return f'np.zeros({array.shape}, "{array.dtype}")'
+    text = np.array2string(
+        array,
+        max_line_width=96,
+        threshold=sys.maxsize,
+        separator=", ",
+        prefix=" " * 13,
+        formatter={"all": number_source},
+    )
+    if array.size <= 16:
+        text = " ".join(text.split())
+    return f'np.array({text}, "{array.dtype}")'
+
+
+def input_lines(prepared: PreparedCase) -> list[str]:
+    """Lines that define every array that `run` takes."""
+    inputs, lines = prepared.case.named_inputs(), []
+    cotangents = 0
+    for name, array in zip(prepared.program.source.arrays, prepared.arrays, strict=True):
+        operand = inputs.get(name)
+        if operand is None and array.size > WRITTEN_OUT:
+            pattern = COTANGENT[cotangents:] + COTANGENT[:cotangents]
+            lines.append(
+                f'{name} = np.resize({list(pattern)}, {array.shape}).astype("{array.dtype}")'
+            )
+        elif operand and array.size > WRITTEN_OUT and isinstance(operand.values, Recipe):
+            lines += _recipe_lines(name, operand, prepared.case.concrete(operand.shape), array)
+        else:
+            lines.append(f"{name} = {array_source(array)}")
+        cotangents += operand is None
+    return lines
+
+
+def _recipe_lines(name: str, operand: Input, shape: tuple[int, ...], buffer: Array) -> list[str]:
+    recipe, count, layout = operand.values, math.prod(shape), operand.layout
+    assert isinstance(recipe, Recipe)
+    if not count:
+        return [f'{name} = np.full({buffer.shape}, {PADDING}, "{buffer.dtype}")']
+    lines = [f"i = np.arange({recipe.seed}, {recipe.seed + count})"]
+    if "u" in RECIPES[recipe.name].replace("{normal}", ""):
+        lines.append(f"u = {NOISE}")
+    lines.append(f'{name} = ({recipe_source(recipe.name, operand.dtype)}).astype("{buffer.dtype}")')
+    if operand.dtype == "bfloat16":  # Round to nearest, ties to even.
+        lines.append(f'bits = {name}.view("uint32")')
+        lines.append(f'{name} = ((bits + 0x7FFF + (bits >> 16) % 2) >> 16 << 16).view("float32")')
+    for position, special in recipe.specials:
+        value = np.array(special_value(special, operand.dtype), buffer.dtype)[()]
+        lines.append(f"{name}[{position % count}] = {number_source(value)}")
+    values = f"{name}.reshape{shape}" if len(shape) > 1 else name
+    if layout == PLAIN_LAYOUT:
+        return lines + [f"{name} = {values}"] * (values != name)
+    if not layout.strides:
+        return [*lines, f"{name} = {values}.transpose{layout.order}.copy()"]
+    index = ", ".join(map(slice_source, view_index(layout)))
+    firsts = ", ".join(":1" if stride == "zero" else ":" for stride in layout.strides)
+    return [
+        *lines,
+        f'values, {name} = {values}, np.full({buffer.shape}, {PADDING}, "{buffer.dtype}")',
+        f"{name}.transpose({axis_order(layout)})[{index}] = values[{firsts}]",
+    ]

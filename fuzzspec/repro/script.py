@@ -1,0 +1,164 @@
+"""A repro file: the source that the worker ran, its inputs written out, and one check."""
+
+import textwrap
+from collections.abc import Sequence
+
+from fuzzspec.execution.outcome import Outcome
+from fuzzspec.execution.prepared import PreparedCase
+from fuzzspec.model.describe import printable
+from fuzzspec.model.report import Finding
+from fuzzspec.repro.array_source import input_lines
+from fuzzspec.repro.check_source import value_check, whole_check
+from fuzzspec.targets.base import indented
+from fuzzspec.worker.client import COMPILE_SECONDS, POISON_ENVIRONMENT, THREAD_ENVIRONMENT
+
+POISON = """\
+import os
+import sys
+
+# Start again with fresh memory full of rubbish, which is otherwise often zero by luck.
+poisoned = {environment}
+if any(os.environ.get(name) != value for name, value in poisoned.items()):
+    os.execve(sys.executable, [sys.executable, __file__], {{**os.environ, **poisoned}})
+"""
+
+
+class Repro:
+    def __init__(
+        self,
+        finding: Finding,
+        outcome: Outcome,
+        earlier: Sequence[PreparedCase],
+        numpy_version: str,
+        timeout: float,
+    ) -> None:
+        self.finding, self.prepared, self.failure = finding, outcome.prepared, outcome.failure
+        self.earlier, self.numpy_version, self.timeout = earlier, numpy_version, timeout
+        self.target = self.prepared.program.target
+
+    def script(self) -> str:
+        return "\n\n".join([self._comments(), self._program()]) + "\n"
+
+    def _comments(self) -> str:
+        finding, spec = self.finding, self.target.spec
+        framework = spec.backend if spec.name == "module" else spec.name
+        backends = [f"{name} {answer}" for name, answer in finding.backends.items()]
+        paragraphs = [
+            f"{finding.op} on {spec.unversioned}: {finding.message}",
+            " ".join(finding.explanation),
+            f"Other backends: {'; '.join(backends)}." if backends else "",
+            f"Seen with {framework} {self.target.version} and NumPy {self.numpy_version}."
+            f" fuzzspec finding {finding.id}.",
+        ]
+        lines = [
+            line
+            for text in paragraphs
+            for line in textwrap.wrap(printable(text), 96, break_on_hyphens=False)
+        ]
+        # Python reads "coding:" in the first two lines as the file's encoding.
+        return "\n".join(
+            f"# {line}".replace("coding", "coding ", at < 2) for at, line in enumerate(lines)
+        )
+
+    def _program(self) -> str:
+        start = ""
+        if self.finding.needs_poison:
+            settings = {**POISON_ENVIRONMENT, **THREAD_ENVIRONMENT, **self.target.environment}
+            entries = "".join(f'    "{name}": "{value}",\n' for name, value in settings.items())
+            start = POISON.format(environment=f"{{\n{entries}}}") + "\n"
+        if self.finding.kind == "hang":
+            start += "import faulthandler\n\n"
+        return f"{start}{self.target.header()}\n\n\n{self._body()}"
+
+    def _body(self) -> str:
+        blocks = [self.target.poison] if self.finding.needs_poison else []
+        graph = ""
+        for prepared in [*self.earlier, self.prepared]:
+            source = prepared.program.source
+            blocks += [source.graph] * (source.graph != graph) + [source.run]
+            graph, lines = source.graph, input_lines(prepared)
+            if prepared is self.prepared:
+                lines += self._test()
+            else:
+                call = self._call(prepared)
+                lines += ["try:", f"    {call}", "except Exception:", "    pass"]
+                lines.insert(0, "# An earlier call, which the failure needs.")
+            blocks.append("\n".join(lines))
+        return "\n\n\n".join(block.strip("\n") for block in blocks if block)
+
+    def _call(self, prepared: PreparedCase, arrays: Sequence[str] = ()) -> str:
+        source = prepared.program.source
+        sizes = [
+            f"{name}={size}" for name, size in zip(source.sizes, prepared.request[2], strict=True)
+        ]
+        return f"run({', '.join([*(arrays or self._loads(prepared)), *sizes])})"
+
+    def _loads(self, prepared: PreparedCase, copy: str = "") -> list[str]:
+        source = prepared.program.source
+        pairs = zip(source.loads, source.arrays, strict=True)
+        return [load.format(array=name + copy) for load, name in pairs]
+
+    def _read(self, tensor: str) -> str:
+        return self.prepared.program.source.read.format(tensor=tensor)
+
+    def _test(self) -> list[str]:
+        lines = ["poison()"] * bool(self.finding.needs_poison and self.target.poison)
+        if self.finding.kind == "hang":
+            seconds = self.timeout + COMPILE_SECONDS * bool(self.target.compiler_frames)
+            lines.append(f"faulthandler.dump_traceback_later({seconds:g}, exit=True)")
+        source, arrays = self.prepared.program.source, []
+        shared = (
+            len(source.loads) > 1
+            and set(source.loads) != {"{array}"}
+            and len(set(source.loads)) == 1
+        )
+        if shared and self.finding.kind != "mutation":  # It keeps the line of the call short.
+            load, names = source.loads[0].format(array="x"), ", ".join(source.arrays)
+            lines.append(f"inputs = [{load} for x in ({names})]")
+            arrays = ["*inputs"]
+        lines += self._check(self._call(self.prepared, arrays))
+        if self.finding.repeats > 1:
+            return [
+                f"for _ in range({self.finding.repeats}):",
+                indented("\n".join(lines).split("\n")),
+            ]
+        return lines
+
+    def _check(self, call: str) -> list[str]:
+        prepared, failure = self.prepared, self.failure
+        everything = f"[{self._read('x')} for x in {call}]"
+        if prepared.expectation.refusal is not None:
+            refusal = 'raise AssertionError("NumPy refuses this call, but it gave a result")'
+            return [
+                "try:",
+                f"    {everything}",
+                "except Exception:",
+                "    pass",
+                "else:",
+                f"    {refusal}",
+            ]
+        if failure and failure.kind == "mutation":
+            name = prepared.program.source.arrays[failure.result]
+            return [
+                f"tensors = [{', '.join(self._loads(prepared, '.copy()'))}]",
+                self._call(prepared, ["*tensors"]),
+                f"after = {self._read(f'tensors[{failure.result}]')}",
+                f'np.testing.assert_array_equal(after, {name}, "the call changed its input")',
+            ]
+        if failure and failure.expected is None:
+            return [f"print({everything})"]
+        if failure is None:  # Nothing failed here, so check it all.
+            lines = [f"results = {call}"]
+            for at, expected in enumerate(prepared.expectation.results):
+                lines += [f"actual = {self._read(f'results[{at}]')}", *whole_check(expected)]
+            return lines
+        assert failure.expected is not None and failure.actual is not None and failure.mismatch
+        expected, lines = failure.expected, [f"result = {call}[{failure.result}]"]
+        if failure.kind == "dtype":
+            name = 'str(result.dtype).strip("<>\'").rpartition(".")[2].rstrip("_")'
+            return [*lines, f"dtype = {name}", f'assert dtype == "{expected.dtype}", dtype']
+        lines.append(f"actual = {self._read('result')}")
+        if failure.mismatch.wrong is None:
+            return [*lines, f"assert actual.shape == {expected.value.shape}, actual.shape"]
+        flaky = self.finding.repeats > 1
+        return lines + value_check(expected, failure.actual, failure.mismatch.wrong, flaky)

@@ -1,0 +1,136 @@
+"""Plainer or other layouts, dtypes and values."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+from msgspec.structs import replace
+
+from fuzzspec.execution.prepared import PreparedCase
+from fuzzspec.model.case import COUNTING, PLAIN_LAYOUT, Case, Layout, Number, Recipe
+from fuzzspec.model.dtypes import DTYPES, INEXACT, KIND, rounded_to
+from fuzzspec.model.editing import with_input, with_inputs, with_step
+from fuzzspec.model.recipes import RECIPES, literals_of, parsed_literals
+from fuzzspec.model.scope import STRIDES
+
+FEW_VALUES = 16
+_NAMES = list(RECIPES)
+_WHOLE = [Recipe(name) for name in _NAMES[: _NAMES.index("whole")]]
+_SPECIAL = [
+    Recipe("counting", 0, ((position, special),))
+    for special in ("zero", "nan", "inf", "-inf", "high", "low")
+    for position in (0, -1, 1)
+]
+# Every seed ends at the first of these that shows the failure, and so at the same case.
+PLAIN_VALUES = [*_WHOLE, *_SPECIAL, *(Recipe(name) for name in _NAMES[len(_WHOLE) :])]
+
+
+def plainer_layouts(case: Case) -> Iterator[Case]:
+    owners = {operand.overlaps for operand in case.inputs}
+    for at, (name, operand) in enumerate(case.named_inputs().items()):
+        order, strides = operand.layout.order, operand.layout.strides
+        if operand.layout == PLAIN_LAYOUT or name in owners:
+            continue
+        yield with_input(case, at, layout=PLAIN_LAYOUT)
+        fortran = tuple(reversed(range(len(operand.shape))))
+        if len(fortran) > 1 and operand.layout != Layout(fortran):
+            yield with_input(case, at, layout=Layout(fortran))
+        if order and strides:
+            yield with_input(case, at, layout=Layout(order))
+            yield with_input(case, at, layout=Layout((), strides))
+        marked = [axis for axis, stride in enumerate(strides) if stride != "dense"]
+        for axis in marked if len(marked) > 1 else ():
+            fewer = (*strides[:axis], "dense", *strides[axis + 1 :])
+            yield with_input(case, at, layout=Layout(order, fewer))
+        if len(marked) == 1 and strides[marked[0]] != "step":
+            stepped = Layout(order, tuple("dense" if s == "dense" else "step" for s in strides))
+            yield with_input(case, at, layout=stepped)
+
+
+def other_layouts(case: Case) -> Iterator[Case]:
+    for at, operand in enumerate(case.inputs):
+        shape = case.concrete(operand.shape)
+        if max(shape, default=0) < 2 or any(x.overlaps for x in case.inputs):
+            continue
+        if len(shape) > 1:
+            yield with_input(case, at, layout=Layout(tuple(reversed(range(len(shape))))))
+        longest = shape.index(max(shape))
+        for stride in STRIDES:
+            strides = tuple(stride if axis == longest else "dense" for axis in range(len(shape)))
+            yield with_input(case, at, layout=Layout((), strides))
+
+
+def dtypes_in(case: Case) -> list[str]:
+    dtypes = [x.dtype for x in case.inputs] + [s.dtype for s in case.steps if s.op == "full"]
+    return [dtype for dtype in dict.fromkeys(dtypes) if dtype]
+
+
+def with_dtype(case: Case, old: str, new: str) -> Case:
+    """Every input and constant of one dtype in another."""
+    for at, operand in enumerate(case.inputs):
+        if operand.dtype == old:
+            values = operand.values
+            if not isinstance(values, Recipe):
+                array = parsed_literals(values, old)
+                values = literals_of(rounded_to(array if KIND[new] == "c" else array.real, new))
+            case = with_input(case, at, dtype=new, values=values)
+    for at, step in enumerate(case.steps):
+        if step.op == "full" and step.dtype == old:
+            case = with_step(case, at, dtype=new)
+    return case
+
+
+def plainer_dtypes(case: Case, among: Sequence[str] = DTYPES) -> Iterator[Case]:
+    present = dtypes_in(case)
+    for old in present:
+        yield from (with_dtype(case, old, new) for new in present if new != old)
+    for old in present:
+        for new in DTYPES[: DTYPES.index(old)]:
+            if new in among:
+                yield with_dtype(case, old, new)
+    for at, step in enumerate(case.steps):
+        if step.dtype and step.op != "full":
+            earlier = DTYPES[: DTYPES.index(step.dtype)]
+            yield from (with_step(case, at, dtype=new) for new in earlier if new in among)
+
+
+def _plainness(values: Recipe | tuple[Number, ...]) -> int:
+    return PLAIN_VALUES.index(values) if values in PLAIN_VALUES else len(PLAIN_VALUES)
+
+
+def plainer_values(prepared: PreparedCase) -> Iterator[Case]:
+    case = prepared.case
+    if len(case.inputs) > 1:
+        for recipe in PLAIN_VALUES[: min(_plainness(x.values) for x in case.inputs)]:
+            yield with_inputs(case, values=recipe)
+    for at, (operand, array) in enumerate(zip(case.inputs, prepared.inputs.values, strict=True)):
+        values = operand.values
+        if operand.overlaps:
+            continue
+        for recipe in PLAIN_VALUES[: _plainness(values)]:
+            yield with_input(case, at, values=recipe)
+        if values in PLAIN_VALUES:
+            continue
+        if isinstance(values, Recipe):
+            for drop in range(len(values.specials)):
+                fewer = values.specials[:drop] + values.specials[drop + 1 :]
+                yield with_input(case, at, values=replace(values, specials=fewer))
+            if values.specials and (values.name, values.seed) != (COUNTING.name, 0):
+                yield with_input(case, at, values=replace(COUNTING, specials=values.specials))
+        if array.size <= FEW_VALUES:
+            for literals in _plainer_literals(literals_of(array), operand.dtype):
+                yield with_input(case, at, values=literals)
+
+
+def _plainer_literals(literals: tuple[Number, ...], dtype: str) -> Iterator[tuple[Number, ...]]:
+    for at, number in enumerate(parsed_literals(literals, dtype)):
+        options = [1] if number == 0 else [] if number == 1 else [1, 0]
+        if dtype in INEXACT and np.isfinite(number) and number != np.round(number):
+            options.append(np.round(number))
+        for option in options:
+            (plain,) = literals_of(rounded_to(np.array([option]), dtype))
+            yield (*literals[:at], plain, *literals[at + 1 :])
+
+
+def other_values(case: Case) -> Iterator[Case]:
+    for name in ("distinct", "negative", "positive", "floats", "ties"):
+        yield with_inputs(case, values=Recipe(name, 1))

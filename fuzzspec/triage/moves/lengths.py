@@ -1,0 +1,79 @@
+"""Shorter and longer axes."""
+
+from collections.abc import Iterator
+from itertools import permutations
+
+import numpy as np
+from msgspec.structs import replace
+
+from fuzzspec.execution.prepared import PreparedCase
+from fuzzspec.model.arrays import WHOLE
+from fuzzspec.model.case import COUNTING, Case, Recipe
+from fuzzspec.model.editing import with_inputs, with_sizes
+from fuzzspec.model.recipes import literals_of
+from fuzzspec.triage.moves.steps import MOST_LITERALS
+
+# A failure can need one past a multiple of a block, so halving alone would step over the shortest.
+EDGES = (1, 2, 3, 4, 5, *(2**power + step for power in range(3, 17) for step in (-1, 0, 1)))
+WINDOWS = 6
+
+
+def not_empty(case: Case) -> Iterator[Case]:
+    """A case with elements is more telling than an empty one."""
+    empty = [at for at, length in enumerate(case.sizes) if not length]
+    for chosen in [empty] * (len(empty) > 1) + [[at] for at in empty]:
+        for length in (1, 2, 3):
+            yield with_sizes(case, dict.fromkeys(chosen, length))
+
+
+def capped(case: Case) -> Iterator[Case]:
+    for most in (1, 2, 3):
+        if max(case.sizes, default=0) > most:
+            yield replace(case, sizes=tuple(min(length, most) for length in case.sizes))
+
+
+def shorter(prepared: PreparedCase) -> Iterator[Case]:
+    case, sizes = prepared.case, prepared.case.sizes
+    yield from capped(case)
+    plain = all(operand.values == COUNTING for operand in case.inputs)
+    if case.elements() > 16:  # Many small values can stand in for a few large ones.
+        yield from (with_inputs(short, values=Recipe("large")) for short in capped(case))
+    longest_first = sorted(range(len(sizes)), key=lambda at: -sizes[at])
+    equal = {tuple(at for at in longest_first if sizes[at] == length) for length in sizes}
+    for group in [(at,) for at in longest_first] + sorted(g for g in equal if len(g) > 1):
+        old = sizes[group[0]]
+        closer = [old - (old >> shift) for shift in range(1, old.bit_length())]
+        for length in [edge for edge in EDGES if edge < old] + closer:
+            yield with_sizes(case, dict.fromkeys(group, length))
+            if length <= 3 or (length in closer and not plain):
+                yield from _cropped(prepared, group, length)
+    for one, other in permutations(range(len(sizes)), 2):
+        if min(sizes[one], sizes[other]) > 1 and sizes[one] * sizes[other] > 16:
+            yield with_sizes(case, {one: sizes[one] * sizes[other], other: 1})
+
+
+def _cropped(prepared: PreparedCase, group: tuple[int, ...], length: int) -> Iterator[Case]:
+    """Shorter axes that keep a window of the values, for a failure that depends on them."""
+    case, names = prepared.case, {f"n{at}" for at in group}
+    if case.elements() > MOST_LITERALS:
+        return
+    last = case.sizes[group[0]] - length
+    starts = dict.fromkeys([0, last, *range(0, last, max(last // WINDOWS, length))])
+    for start in starts:
+        window = slice(start, start + length)
+        inputs = []
+        for operand, array in zip(case.inputs, prepared.inputs.values, strict=True):
+            part = np.asarray(array[tuple(window if n in names else WHOLE for n in operand.shape)])
+            untouched = isinstance(operand.values, Recipe) and names.isdisjoint(operand.shape)
+            keep = untouched or operand.overlaps or not part.size
+            inputs.append(operand if keep else replace(operand, values=literals_of(part)))
+        yield replace(with_sizes(case, dict.fromkeys(group, length)), inputs=tuple(inputs))
+
+
+def other_lengths(case: Case) -> Iterator[Case]:
+    for at, old in enumerate(case.sizes):
+        for length in dict.fromkeys((old + 1, old + 2, old + 4, old + 8, old + 16, 2 * old, 0)):
+            yield with_sizes(case, {at: length})
+    for extra in (1, 2):
+        yield replace(case, sizes=tuple(length and length + extra for length in case.sizes))
+    yield replace(case, sizes=tuple(n and n + at + 1 for at, n in enumerate(case.sizes)))

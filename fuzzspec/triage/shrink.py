@@ -1,0 +1,84 @@
+"""Shrinking a failing case to its most telling form."""
+
+from collections.abc import Callable, Iterable
+
+from msgspec.structs import replace
+
+from fuzzspec.execution.case_runner import CaseRunner
+from fuzzspec.execution.prepared import PreparedCase
+from fuzzspec.model.case import Case
+from fuzzspec.model.ops import OPS
+from fuzzspec.triage.moves import axes, inputs, lengths, steps
+
+Move = Callable[[PreparedCase], Iterable[Case]]
+
+
+def named(prepared: PreparedCase) -> list[Case]:
+    renamed = axes.with_named_lengths(prepared.case, prepared.program.calls)
+    return [renamed] if renamed != prepared.case else []
+
+
+# Cheap and far-reaching moves come first, since a compiled target has few tries to spend.
+SIMPLIFICATIONS: tuple[Move, ...] = (
+    lambda prepared: steps.earlier_ends(prepared.case),
+    steps.fewer_steps,
+    lambda prepared: steps.unshared(prepared.case),
+    named,
+    lambda prepared: lengths.not_empty(prepared.case),
+    lambda prepared: inputs.plainer_layouts(prepared.case),
+    steps.plainer_options,
+    lambda prepared: inputs.plainer_dtypes(prepared.case, ["float32"]),
+    inputs.plainer_values,
+    lengths.shorter,
+    lambda prepared: axes.fewer_axes(prepared.case, prepared.program.calls),
+)
+
+
+class Shrinker:
+    """`trail` holds each case that was accepted, so that a spent budget loses nothing."""
+
+    def __init__(
+        self,
+        runner: CaseRunner,
+        case: Case,
+        fails: Callable[[Case], bool | None],
+        on_progress: Callable[[PreparedCase], None] = lambda prepared: None,
+    ) -> None:
+        self.runner, self.fails, self.on_progress = runner, fails, on_progress
+        self.trail, self.prepared = [case], runner.prepare(case)
+
+    @property
+    def case(self) -> Case:
+        return self.trail[-1]
+
+    def shrink(self, relatives: Callable[[str], Iterable[str]] = lambda op: ()) -> None:
+        def plainer_op(prepared: PreparedCase) -> Iterable[Case]:
+            before = list(OPS)[: list(OPS).index(prepared.case.op)]
+            wanted = set(relatives(prepared.case.op)) & set(self.runner.job.ops)
+            yield from steps.with_op(prepared, filter(wanted.__contains__, before))
+            yield from steps.plainer_consumers(prepared.case, self.runner.job.ops)
+
+        target = self.runner.started.target
+        if target.has_dynamic_shapes and len(self.case.sizes) <= target.most_unknown_lengths:
+            self._try(replace(self.case, static=False))  # Then other lengths need no compile.
+        last_moves = (plainer_op, lambda prepared: inputs.plainer_dtypes(prepared.case))
+        while sum(map(self._apply, SIMPLIFICATIONS)) or any(map(self._apply, last_moves)):
+            pass
+
+    def make_static(self) -> None:
+        if not self.case.static and self.fails(replace(self.case, static=True)):
+            self.trail.append(replace(self.case, static=True))
+
+    def _apply(self, move: Move) -> bool:
+        progressed = False
+        while any(map(self._try, move(self.prepared))):
+            progressed = True
+        return progressed
+
+    def _try(self, case: Case) -> bool:
+        if case in self.trail or not self.fails(case):
+            return False
+        self.trail.append(case)
+        self.prepared = self.runner.prepare(case)
+        self.on_progress(self.prepared)
+        return True

@@ -1,0 +1,111 @@
+"""One finding for each cause, in its smallest form, and the same on any seed."""
+
+from helpers import OFF_BY_ONE
+
+from fuzzspec.execution.outcome import symptom_of
+from fuzzspec.identity.conditions import needed_traits
+
+THREE_FAULTS = """
+def sum(a, **options):
+    out = np.sum(a, **options)
+    wrong = not a.flags.c_contiguous or options.get("keepdims") or max(a.shape, default=0) > 64
+    return out + np.ones_like(out) if wrong else out
+"""
+
+
+def test_faults_in_one_op_are_told_apart_with_the_same_ids_on_any_seed(project):
+    project.kernels(THREE_FAULTS)
+    seen = []
+    for seed in (1, 2, 3):
+        project.fuzz(more=f"--out {seed}", seed=seed)
+        findings = project.findings(out=str(seed))
+        seen.append({finding["id"]: finding["explanation"][0] for finding in findings})
+    assert seen[0].keys() == seen[1].keys() == seen[2].keys()
+    assert sorted(seen[0].values()) == [
+        "Only when keepdims is on.",
+        "Only when more than 64 elements are reduced at a time.",
+        "Only when the operand is not contiguous.",
+    ]
+
+
+def test_jobs_change_neither_cases_nor_ids(project):
+    project.kernels(OFF_BY_ONE)
+    reports = []
+    for jobs in (1, 2):
+        project.fuzz(more=f"--op dot --jobs {jobs} --out {jobs}")
+        report = project.report(str(jobs))
+        reports.append(
+            (report["coverage"], report["targets"], [f["id"] for f in report["findings"]])
+        )
+    assert reports[0] == reports[1]
+    assert len(reports[0][2]) == 1
+
+
+def test_the_step_that_first_goes_wrong_is_blamed(project):
+    project.kernels("def reshape(a, shape):\n    return np.reshape(a, shape, order='F')")
+    project.fuzz("dot", "--op max --op add")
+    (finding,) = project.findings()
+    assert (finding["op"], finding["steps"]) == ("reshape", ["reshape"])
+
+
+def test_ops_that_share_a_fault_share_a_finding(project):
+    project.kernels("""
+        def var(a, ddof=0, **options):
+            return np.var(a, **options)
+        def std(a, ddof=0, **options):
+            return np.std(a, **options)
+    """)
+    project.fuzz("std", "--op var --op moments")
+    (finding,) = project.findings()
+    assert (finding["op"], finding["inputs"][0]["shape"]) == ("var", [2])
+    assert "The same with std, moments." in finding["explanation"]
+    assert "ddof" not in finding["nearest_passing"]
+
+
+def test_an_answer_where_numpy_refuses(project):
+    project.kernels("""
+        def sum(a, axis=None, **options):
+            return np.sum(a, axis=tuple(set(axis)) if isinstance(axis, tuple) else axis, **options)
+    """)
+    project.fuzz(more="--max-examples 8000")
+    (finding,) = project.findings()
+    assert (finding["kind"], finding["expected_shape"]) == ("accepted", None)
+    assert project.repro_status(finding) == 1
+    project.kernels("")
+    assert project.repro_status(finding) == 0
+
+
+def test_a_mismatch_that_never_comes_back_is_listed(project):
+    project.kernels("""
+        def sum(a, **options):
+            out = np.sum(a, **options)
+            if out.size and out.dtype == np.int64 and not os.path.exists("happened"):
+                open("happened", "w").close()
+                return out + 1
+            return out
+    """)
+    assert project.fuzz().returncode == 0
+    assert [finding["status"] for finding in project.report()["findings"]] == ["unconfirmed"]
+
+
+def test_a_tolerance_switches_to_plain_allclose(project):
+    project.kernels("""
+        def sum(a, **options):
+            out = np.sum(a, **options)
+            return out * out.dtype.type(1.001) if out.dtype.kind == "f" and a.size < 4 else out
+    """)
+    assert project.fuzz(more="--rtol 0.01 --atol 1e300").returncode == 0
+    assert project.fuzz(more="--max-findings 1").returncode == 1
+
+
+def test_needed_traits_are_the_fewest_that_separate():
+    own = ["strided", "second strided", "long", "float"]
+    failing = [["strided", "second strided", "float"]]
+    passing = [["long", "float"], ["strided", "long", "float"]]
+    assert needed_traits(own, failing, passing) == ["second strided"]
+
+
+def test_an_error_is_known_by_its_words_and_not_its_particulars():
+    one = "TypeError: Cannot convert Scalar(float64, shape=()) to int8 at 0x7f. Try Mul.0"
+    other = "TypeError: Cannot convert Vector(bool, shape=(?,)) to float32 at 0x11. Try Add.0"
+    assert symptom_of(one) == symptom_of(other) != symptom_of("TypeError: Cannot cast Scalar()")
