@@ -3,6 +3,8 @@ BIN := .venv/bin
 # MXNet has kron only in its 2.0 beta.
 TARGETS := torch pytensor:py pytensor mxnet mxnet@2.0.0b1
 SECONDS ?= 120
+# The default deadline, less time to build MXNet's two environments.
+DEADLINE ?= $(shell expr 2 \* $(SECONDS) + 30)
 
 .PHONY: setup fuzz test lint bench
 
@@ -15,7 +17,7 @@ setup: .venv/installed
 
 # Status 1 means findings, which is what this target is for.
 fuzz: setup
-	$(BIN)/fuzzspec run $(TARGETS:%=--target %) --max-time $(SECONDS); test $$? -le 1
+	$(BIN)/fuzzspec run $(TARGETS:%=--target %) --max-time $(SECONDS) --deadline $(DEADLINE); test $$? -le 1
 
 test: setup
 	$(BIN)/pytest -n 2 --dist loadfile

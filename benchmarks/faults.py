@@ -12,8 +12,10 @@ from measure import HERE, baseline, cpu_seconds
 from fuzzspec.execution.job import Job
 from fuzzspec.execution.pools import InlinePool
 from fuzzspec.execution.started import StartedTargets
-from fuzzspec.search.events import Event, Found, Searched
-from fuzzspec.search.run import Budget, Run, Stored
+from fuzzspec.search.clock import Budget
+from fuzzspec.search.events import Event, FindingsChanged, Searched
+from fuzzspec.search.run import Run
+from fuzzspec.search.stored import Stored
 from fuzzspec.targets.spec import parse_spec
 
 SECONDS = 3  # Of CPU. A fault that takes longer to find counts as missed.
@@ -23,7 +25,7 @@ def find_and_shrink(name: str, op: str, seed: int) -> tuple[float, float]:
     """Shrinking includes confirming, explaining and running the repro."""
     os.environ.update(PYTHONPATH=str(HERE / "planted"), PLANTED=name)
     job = Job(parse_spec("module:faulty"), seed, (op,), timeout=2)
-    marks = {Searched: math.inf, Found: math.inf}
+    marks = {Searched: math.inf, FindingsChanged: math.inf}
 
     def mark(event: Event) -> None:
         if type(event) in marks:
@@ -31,12 +33,12 @@ def find_and_shrink(name: str, op: str, seed: int) -> tuple[float, float]:
 
     with closing(StartedTargets()) as targets:
         targets.get(job.spec)
-        run = Run([job], Budget(10 * SECONDS, findings=1), Stored(), mark)
+        run = Run([job], Budget(10 * SECONDS, findings=1), Stored(), InlinePool(targets), mark)
         start = cpu_seconds(psutil.Process())
-        run.execute(InlinePool(targets))
+        run.execute()
     if not run.report.with_status("new") or marks[Searched] - start > SECONDS:
         return math.inf, math.inf
-    return marks[Searched] - start, marks[Found] - marks[Searched]
+    return marks[Searched] - start, marks[FindingsChanged] - marks[Searched]
 
 
 def baseline_seconds(name: str, op: str) -> float:

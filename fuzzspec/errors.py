@@ -12,11 +12,21 @@ class TargetUnavailable(UsageError):
     """A target cannot start on this machine."""
 
 
+class TargetMistake(UsageError):
+    """A plugin's `Target` is wrong, so the failure says nothing about its framework."""
+
+
+def shortened(value: object) -> str:
+    """The repr of something that a user gave, at a length that a message can hold."""
+    text = repr(value)
+    return text if len(text) <= 80 else f"{text[:77]}..."
+
+
 def unknown_name(what: str, name: str, choices: Iterable[str]) -> UsageError:
     choices = list(choices)
     close = difflib.get_close_matches(name.lower(), choices, n=1)
     remedy = f"Did you mean {close[0]!r}?" if close else f"Choose from: {', '.join(choices)}."
-    return UsageError(f"Unknown {what} {name!r}. {remedy}")
+    return UsageError(f"Unknown {what} {shortened(name)}. {remedy}")
 
 
 def known_name(what: str, name: str, choices: Iterable[str]) -> str:

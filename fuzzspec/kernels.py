@@ -23,7 +23,9 @@ from fuzzspec.model.semantics import NUMPY
 from fuzzspec.oracles.compare import mismatch_of
 from fuzzspec.oracles.expectation import expectation_of
 from fuzzspec.output.text import finding_text
-from fuzzspec.search.run import Budget, Run, Stored
+from fuzzspec.search.clock import Budget
+from fuzzspec.search.run import Run
+from fuzzspec.search.stored import Stored
 
 
 def assert_matches_numpy(
@@ -52,7 +54,7 @@ def assert_matches_numpy(
     targets.running[started.target.spec] = started
     job = Job(started.target.spec, seed, (op,), scope)
     budget = Budget(examples=max_examples, findings=1)
-    report = Run([job], budget, Stored()).execute(InlinePool(targets))
+    report = Run([job], budget, Stored(), InlinePool(targets)).execute()
     if report.findings:
         raise AssertionError(f"{finding_text(report.findings[0])}\nRepeat it with seed={seed}.")
     if not report.cases:

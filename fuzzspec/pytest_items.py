@@ -2,35 +2,38 @@
 
 import math
 import re
+from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import pytest
 
-from fuzzspec.errors import TargetUnavailable
+from fuzzspec.errors import TargetUnavailable, UsageError
 from fuzzspec.execution.job import Job
 from fuzzspec.execution.pools import InlinePool
 from fuzzspec.execution.started import StartedTargets
-from fuzzspec.model.describe import printable
+from fuzzspec.model.plain_text import printable
 from fuzzspec.output import text
 from fuzzspec.output.folder import OutFolder
-from fuzzspec.search.run import Budget, Run, Stored
-from fuzzspec.store.known import load_known
+from fuzzspec.search.clock import Budget
+from fuzzspec.search.run import Run
+from fuzzspec.search.stored import Stored
+from fuzzspec.store.known import doubts_about, load_known
 from fuzzspec.store.settings import load_settings
 
-FLAGS = ("target", "op", "dtype", "seed", "max_examples", "known")
 DEFAULT_EXAMPLES = 1000
 
 
 class Fuzzer:
-    def __init__(self, config: pytest.Config) -> None:
-        flags = {name: config.getoption(f"fuzzspec_{name}") for name in FLAGS}
+    def __init__(self, config: pytest.Config, flags: dict[str, Any]) -> None:
         flags["seed"] = getattr(config, "workerinput", {}).get("fuzzspec_seed", flags["seed"])
         self.root = config.invocation_params.dir
         self.settings = load_settings(self.root, **flags)
         self.jobs, self.targets = self.settings.make_jobs(), StartedTargets()
-        self.known = load_known(self.root / self.settings.known)
+        path = self.root / self.settings.known_file()
+        self.known = load_known(path)
+        self.doubts = doubts_about(self.known, path, named=bool(self.settings.known))
 
     def items(self, session: pytest.Session) -> list[pytest.Item]:
         return [
@@ -56,14 +59,15 @@ class FuzzItem(pytest.Item):
         settings = self.fuzzer.settings
         examples = settings.max_examples or DEFAULT_EXAMPLES
         budget = Budget(examples=examples, findings=settings.max_findings or math.inf)
-        run = Run([self.job], budget, Stored(self.fuzzer.known))
+        run = Run([self.job], budget, Stored(self.fuzzer.known), InlinePool(self.fuzzer.targets))
         try:
-            report = run.execute(InlinePool(self.fuzzer.targets))
-        except TargetUnavailable as reason:
-            problem = str(reason)
+            report = run.execute()
+        except UsageError as error:
+            problem = printable(str(error))
+            tolerable = isinstance(error, TargetUnavailable) and not settings.target
         else:
-            problem = ""
-        if problem and settings.target:
+            problem, tolerable = "", True
+        if not tolerable:
             pytest.fail(problem, pytrace=False)
         if problem:
             pytest.skip(problem)
@@ -74,7 +78,8 @@ class FuzzItem(pytest.Item):
             )
         if new := report.with_status("new"):
             out = self.fuzzer.root / settings.out / "pytest" / re.sub(r"\W", "_", self.name)
-            OutFolder(out).finish(report)
+            with closing(OutFolder(out)) as folder:
+                folder.write(report)
             ids = " ".join(finding.id for finding in new)
             advice = f'To accept: fuzzspec accept {ids} --out {out} --reason "..."'
             pytest.fail("\n".join([*map(text.finding_text, new), advice]), pytrace=False)

@@ -1,11 +1,15 @@
 """`pytest --fuzzspec`. Without the flag this module is all that loads, and it imports no more."""
 
+from __future__ import annotations
+
 from collections.abc import Generator
 from typing import Any
 
 import pytest
 
 from fuzzspec.errors import UsageError
+
+FLAGS = ("target", "op", "dtype", "seed", "max_examples", "known")
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -21,13 +25,31 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 
 def pytest_configure(config: pytest.Config) -> None:
     config.addinivalue_line("markers", "fuzzspec: an item that --fuzzspec added")
+    flags = {name: config.getoption(f"fuzzspec_{name}") for name in FLAGS}
+    given = [name.replace("_", "-") for name, value in flags.items() if value is not None]
+    doubts = [f"--fuzzspec-{name} does nothing without --fuzzspec." for name in given]
     if config.getoption("fuzzspec"):
         from fuzzspec.pytest_items import Fuzzer
 
         try:
-            config.pluginmanager.register(_Hooks(Fuzzer(config)))
+            fuzzer = Fuzzer(config, flags)
         except UsageError as error:
             raise pytest.UsageError(f"fuzzspec: {error}") from None
+        config.pluginmanager.register(_Hooks(fuzzer))
+        doubts = fuzzer.doubts
+    if doubts and not hasattr(config, "workerinput"):
+        config.pluginmanager.register(_Warnings(doubts))
+
+
+class _Warnings:
+    """Printed, since a filter that turns warnings into errors would end the whole session."""
+
+    def __init__(self, messages: list[str]) -> None:
+        self.messages = messages
+
+    def pytest_terminal_summary(self, terminalreporter: Any) -> None:
+        for message in self.messages:
+            terminalreporter.write_line(f"fuzzspec: warning: {message}", yellow=True)
 
 
 class _Hooks:
@@ -41,14 +63,11 @@ class _Hooks:
     def pytest_configure_node(self, node: Any) -> None:
         node.workerinput["fuzzspec_seed"] = self.fuzzer.settings.seed
 
-    @pytest.hookimpl(wrapper=True)
-    def pytest_make_collect_report(
-        self, collector: pytest.Collector
-    ) -> Generator[None, pytest.CollectReport, pytest.CollectReport]:
-        report = yield
-        if isinstance(collector, pytest.Session):
-            report.result.extend(self.fuzzer.items(collector))
-        return report
+    @pytest.hookimpl(hookwrapper=True)  # pluggy 1.0 has no other kind of wrapper.
+    def pytest_make_collect_report(self, collector: pytest.Collector) -> Generator[None, Any, None]:
+        outcome = yield
+        if isinstance(collector, pytest.Session) and not outcome.excinfo:
+            outcome.get_result().result.extend(self.fuzzer.items(collector))
 
     def pytest_unconfigure(self) -> None:
         self.fuzzer.targets.close()

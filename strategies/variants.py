@@ -47,3 +47,10 @@ def variants(
             inputs = tuple(
                 replace(x, layout=draw_layout(choose, len(x.shape), scope)) for x in inputs
             )
+
+
+def other_values(choose: Chooser, case: Case) -> Iterator[Case]:
+    while True:
+        recipes = draw_values(choose, case, case.sizes)
+        pairs = zip(case.inputs, recipes, strict=True)
+        yield replace(case, inputs=tuple(replace(x, values=recipe) for x, recipe in pairs))

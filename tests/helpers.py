@@ -22,7 +22,7 @@ from fuzzspec.model.scope import Scope
 from fuzzspec.model.semantics import NUMPY, Unchecked
 from fuzzspec.oracles.compare import mismatch_of
 from fuzzspec.oracles.expectation import expectation_of
-from fuzzspec.search.rounds import Round, drawn_programs
+from fuzzspec.search.draws import Draw, drawn_programs
 from fuzzspec.strategies.chooser import SeededChooser
 from fuzzspec.strategies.programs import draw_program
 from fuzzspec.strategies.variants import variants
@@ -58,8 +58,8 @@ def drawn_cases(op, programs, scope=EVERYTHING):
 
 
 def searched_cases(started, op, count):
-    programs = drawn_programs(started, Job(started.target.spec, 1), Round(op, 0, count), Counter())
-    return [case for _, cases in programs for case in cases]
+    programs = drawn_programs(started, Job(started.target.spec, 1), Draw(op, 1, count), Counter())
+    return [case for drawn in programs for case in drawn.cases]
 
 
 def outcome_on(started, case):

@@ -6,24 +6,24 @@ from pathlib import Path
 from typing import Any
 
 from msgspec.structs import replace
-from rich import box
-from rich.table import Table
-from rich.text import Text
 
 from fuzzspec.errors import TargetUnavailable, UsageError, unknown_name
 from fuzzspec.execution.pools import perform
 from fuzzspec.execution.started import StartedTargets
-from fuzzspec.model.describe import describe, printable
+from fuzzspec.identity.ids import is_provisional
+from fuzzspec.model.describe import describe
+from fuzzspec.model.plain_text import printable
 from fuzzspec.model.report import Finding, KnownFinding
 from fuzzspec.output.markdown import finding_markdown
 from fuzzspec.output.pytest_file import pytest_file
-from fuzzspec.output.terminal import announce_environments, make_console
+from fuzzspec.output.terminal import announce_environments, make_console, warn
 from fuzzspec.store.cases import load_case
 from fuzzspec.store.files import write_text
-from fuzzspec.store.known import accept, load_known
+from fuzzspec.store.known import accept, doubts_about, load_known
 from fuzzspec.store.reports import REPORT, load_report
 from fuzzspec.store.settings import Settings
 from fuzzspec.triage.replay import Recheck, restate
+from fuzzspec.worker.deadline import Deadline
 
 FORMATS: dict[str, Any] = {
     "script": lambda finding: finding.script,
@@ -35,13 +35,28 @@ FORMATS: dict[str, Any] = {
 def accept_findings(settings: Settings, names: list[str], reason: str) -> int:
     if not reason.strip():
         raise UsageError("Give a --reason: it tells the next reader why the finding may stay.")
-    listed = load_report(Path(settings.out)).findings
-    chosen = {finding.id: finding for finding in (_named(name, listed) for name in names)}
-    for finding in chosen.values():
-        if finding.status in ("unconfirmed", "fixed"):
-            raise UsageError(f"{finding.id} is {finding.status}, so it fails no run as it is.")
-    accept(Path(settings.known), list(chosen.values()), reason)
-    print(f"Accepted {', '.join(chosen)} in {settings.known}.")
+    report, path = load_report(Path(settings.out)), settings.known_file()
+    chosen = [finding for name in names for finding in _named(name, report.findings)]
+    for name in {finding.id for finding in chosen}:
+        statuses = {finding.status for finding in chosen if finding.id == name}
+        if statuses.isdisjoint(("new", "known")):
+            raise UsageError(f"{name} is {statuses.pop()}, so it fails no run as it is.")
+    chosen = [f for f in chosen if f.status in ("new", "known")] or report.with_status("new")
+    if not chosen:
+        print("The last run has no new finding to accept.")
+        return 0
+    accept(path, chosen, reason)
+    ids = dict.fromkeys(finding.id for finding in chosen)
+    print(printable(f"Accepted {', '.join(ids)} in {path}."))
+    causes = {finding.cause for finding in chosen if finding.cause}
+    alike = [f.id for f in report.with_status("new") if f.cause in causes and f.id not in ids]
+    if alike:
+        print(printable(f"Shown with it, and still new: {' '.join(dict.fromkeys(alike))}"))
+    for name in filter(is_provisional, ids):
+        warn(
+            f"{name} has not been shrunk, so every run spends time on shrinking it. To end that,"
+            " delete its entry, run again, and accept the shrunk finding."
+        )
     return 0
 
 
@@ -67,27 +82,28 @@ def write_repro(
 
 def replay_finding(settings: Settings, name: str, targets: list[str]) -> int:
     found = _look_up(settings, name)
-    table = Table("Target", "Release", "Shows", "What happens", box=box.SIMPLE_HEAD)
-    answers = []
+    rows = [("Target", "Release", "Shows", "What happens")]
     for target, result in _restated(settings, found, targets):
         finding = result.finding
-        answers.append("not run" if not finding else "no" if finding.status == "fixed" else "yes")
+        answer = "not run" if not finding else "no" if finding.status == "fixed" else "yes"
         what = finding.message if finding else result.unchecked
-        cells = (target, finding.version if finding else "", answers[-1], what)
-        table.add_row(*(Text(printable(cell), overflow="fold") for cell in cells))
-    console = make_console()
-    console.print(describe(found.case), soft_wrap=True)
-    console.print(table)
+        rows.append((target, printable(finding.version) if finding else "", answer, what))
+    console, widths = make_console(), [max(len(row[at]) for row in rows) for at in range(3)]
+    console.print(describe(found.case))
+    for row in rows:
+        line = "  ".join([*map(str.ljust, row, widths), printable(row[-1])])
+        console.print(line, style="bold" if row is rows[0] else "")
+    answers = [row[2] for row in rows[1:]]
     if "yes" in answers:
         return 1
     named = targets or found.target or settings.target
     return 2 if "no" not in answers or (named and "not run" in answers) else 0
 
 
-def _named(name: str, listed: list[Any]) -> Any:
-    for finding in listed:
-        if finding.id.lower() == name.strip().lower():
-            return finding
+def _named(name: str, listed: list[Any]) -> list[Any]:
+    """One for each release that has it."""
+    if found := [finding for finding in listed if finding.id.lower() == name.strip().lower()]:
+        return found
     if not listed:
         raise UsageError(f"Unknown finding {name!r}. The report lists none.")
     raise unknown_name("finding", name, [finding.id for finding in listed])
@@ -98,9 +114,11 @@ def _look_up(settings: Settings, name: str) -> Finding | KnownFinding:
     if name.lower().endswith(".json") or Path(name).is_file():
         case = load_case(Path(name))
         return KnownFinding(id="case", target="", reason="", kind="value", case=case, conditions=[])
-    out, known = Path(settings.out), load_known(Path(settings.known))
+    out, known = Path(settings.out), load_known(settings.known_file())
+    for doubt in doubts_about(known, settings.known_file(), named=bool(settings.known)):
+        warn(doubt)
     reported = load_report(out).findings if (out / REPORT).exists() or not known else []
-    return _named(name, [*reported, *known])
+    return _named(name, [*reported, *known])[0]
 
 
 def _restated(
@@ -112,6 +130,6 @@ def _restated(
     with closing(StartedTargets()) as started:
         for job in settings.make_jobs():
             announce_environments([job.spec])
-            result, _ = perform(started, restate, job, found)
+            result, _ = perform(started, restate, job, Deadline(), found)
             unavailable = isinstance(result, TargetUnavailable)
             yield job.spec.text, Recheck(unchecked=str(result)) if unavailable else result

@@ -5,33 +5,39 @@ from dataclasses import replace
 from pathlib import Path
 
 from fuzzspec.errors import UsageError
+from fuzzspec.execution.dask_pool import DaskPool
 from fuzzspec.execution.job import Job
-from fuzzspec.execution.pools import DaskPool, InlinePool, Pool, ProcessPool
+from fuzzspec.execution.pools import InlinePool, Pool, ProcessPool
 from fuzzspec.model.report import Report
 from fuzzspec.model.scope import Scope
-from fuzzspec.output import terminal, text
+from fuzzspec.output import terminal
 from fuzzspec.output.folder import OutFolder
-from fuzzspec.search.events import Event, Found, Searched
-from fuzzspec.search.run import Budget, Run, Stored
+from fuzzspec.output.progress import LiveProgress
+from fuzzspec.search.clock import Budget
+from fuzzspec.search.events import Event, FindingsChanged, Searched, Superseded
+from fuzzspec.search.run import Run
+from fuzzspec.search.stored import CorpusCase, Stored
 from fuzzspec.store.cases import case_text, load_case
-from fuzzspec.store.corpus import add_to_corpus, load_corpus
-from fuzzspec.store.known import load_known
+from fuzzspec.store.corpus import Corpus
+from fuzzspec.store.known import doubts_about, load_known
 from fuzzspec.store.settings import Settings
 
 
-def fuzz(settings: Settings) -> int:
-    jobs, out = settings.make_jobs(), Path(settings.out)
-    corpus = load_corpus(settings.corpus_folder(), [job.spec for job in jobs])
-    stored = Stored(load_known(Path(settings.known)), corpus)
-    report = _execute(settings, jobs, settings.budget(), stored, OutFolder(out))
+def fuzz(settings: Settings, seconds_gone: float) -> int:
+    budget, jobs, out = settings.budget(seconds_gone), settings.make_jobs(), Path(settings.out)
+    corpus, known = Corpus(settings.corpus_folder()), load_known(settings.known_file())
+    warnings = doubts_about(known, settings.known_file(), named=bool(settings.known))
+    for warning in warnings:
+        terminal.warn(warning)
+    stored = Stored(known, corpus.load(job.spec for job in jobs))
+    report = _execute(settings, jobs, budget, stored, out, corpus, warnings)
     terminal.print_report(report, out)
     if report.state == "interrupted":
         return 130
     if report.with_status("new"):
         return 1
-    if not report.cases:
-        reasons = [reason for row in report.coverage for reason in text.gaps_of(row)]
-        raise UsageError(f"Nothing was checked: {[*reasons, 'no target can run here'][0]}.")
+    if report.unfinished:
+        raise UsageError(". ".join(report.unfinished) + ".")
     return 0
 
 
@@ -41,13 +47,14 @@ def shrink_case(settings: Settings, path: Path, out: Path) -> int:
         raise UsageError("Name the target on which the case fails, with --target.")
     scope = Scope(ranks=tuple(range(64)))
     jobs = [replace(job, ops=(case.op,), scope=scope) for job in settings.make_jobs()]
-    stored = Stored(corpus=[(target, case) for target in {job.spec.unversioned for job in jobs}])
-    settings.jobs, settings.scheduler, settings.corpus = 1, "", str(out / "corpus")
-    report = _execute(settings, jobs, Budget(examples=0), stored, OutFolder(out))
+    targets = {job.spec.unversioned for job in jobs}
+    stored = Stored(corpus=[CorpusCase(target, "", case) for target in targets])
+    settings.jobs, settings.scheduler = 1, ""
+    report = _execute(settings, jobs, Budget(examples=0), stored, out, Corpus(out / "corpus"), [])
     console = terminal.make_console()
     for finding in report.findings:
         terminal.print_finding(console, finding, out)
-        console.print(f"  JSON     {case_text(finding.case)}", soft_wrap=True)
+        console.print(f"  JSON     {case_text(finding.case)}")
     if report.state == "interrupted":
         return 130
     if report.findings:
@@ -58,33 +65,43 @@ def shrink_case(settings: Settings, path: Path, out: Path) -> int:
     return 0
 
 
-def _pool(settings: Settings) -> Pool:
+def _pool(settings: Settings, budget: Budget) -> Pool:
     if settings.scheduler:
-        return DaskPool(settings.scheduler)
+        return DaskPool(settings.scheduler, budget.deadline)
     return ProcessPool(settings.jobs) if settings.jobs > 1 else InlinePool()
 
 
 def _execute(
-    settings: Settings, jobs: list[Job], budget: Budget, stored: Stored, folder: OutFolder
+    settings: Settings,
+    jobs: list[Job],
+    budget: Budget,
+    stored: Stored,
+    out: Path,
+    corpus: Corpus,
+    notes: list[str],
 ) -> Report:
     def listen(event: Event) -> None:
         progress.show(event, run.report)
-        if isinstance(event, Found) and event.finding.status == "new":
-            add_to_corpus(settings.corpus_folder(), event.finding)
-        if isinstance(event, Found | Searched):
-            folder.update(run.report, now=isinstance(event, Found))
+        if isinstance(event, Superseded):
+            corpus.supersede(event.target, event.name)
+        elif isinstance(event, FindingsChanged):
+            corpus.update(run.report.findings)
+            folder.write(run.report) if event.urgent else folder.write_if_due(run.report, 0)
+        elif isinstance(event, Searched):
+            folder.write_if_due(run.report)
 
-    terminal.announce_environments(job.spec for job in jobs)
-    run = Run(jobs, budget, stored, listen)
-    try:
-        with terminal.LiveProgress() as progress, closing(_pool(settings)) as pool:
-            run.execute(pool, all_targets_needed=bool(settings.target))
-    except KeyboardInterrupt:
-        run.report.state = "interrupted"
-    except Exception:
-        run.report.state = "failed"
-        if folder.is_written:  # A run that never began leaves the last report as it was.
-            folder.finish(run.report)
-        raise
-    folder.finish(run.report)
-    return run.report
+    with closing(OutFolder(out)) as folder, closing(_pool(settings, budget)) as pool:
+        terminal.announce_environments(job.spec for job in jobs)
+        run = Run(jobs, budget, stored, pool, listen)
+        run.report.notes += notes
+        try:
+            with LiveProgress() as progress:
+                run.execute(all_targets_needed=bool(settings.target))
+        except KeyboardInterrupt:
+            run.report.state = "interrupted"
+        except Exception:
+            if folder.is_written:  # A run that never began leaves the last report as it was.
+                folder.write(run.report)
+            raise
+        corpus.update(run.report.findings)
+        return folder.write(run.report)

@@ -2,6 +2,7 @@
 
 import signal
 import sys
+import time
 import traceback
 from enum import StrEnum
 from pathlib import Path
@@ -11,7 +12,9 @@ import typer
 from typer import Argument, Option
 
 from fuzzspec.errors import UsageError
+from fuzzspec.model.plain_text import printable
 
+BEGAN = time.monotonic()
 app = typer.Typer(
     add_completion=False,
     rich_markup_mode=None,
@@ -74,6 +77,13 @@ def run(
     max_time: Annotated[
         float | None, Option(metavar="SECONDS", help="For the search of the whole run. Default 60.")
     ] = None,
+    deadline: Annotated[
+        float | None,
+        Option(
+            metavar="SECONDS",
+            help="For the whole command. Default twice --max-time plus 60; inf for none.",
+        ),
+    ] = None,
     max_examples: Annotated[
         int | None, Option(metavar="N", help="Cases for each target and op.")
     ] = None,
@@ -95,20 +105,25 @@ def run(
     settings = _settings(**locals())
     from fuzzspec.cli.fuzzing import fuzz
 
-    return fuzz(settings)
+    return fuzz(settings, time.monotonic() - BEGAN)
 
 
 @app.command()
 def accept(
-    ids: Annotated[list[str], Argument(metavar="ID...", help="Findings of the last run.")],
     reason: Annotated[str, Option(metavar="TEXT", help="Why, such as a link to the bug.")],
+    ids: Annotated[
+        list[str] | None, Argument(metavar="ID...", help="Findings of the last run.")
+    ] = None,
+    every: Annotated[bool, Option("--all", help="Every new finding of the last run.")] = False,
     known: Known = None,
     out: Out = None,
 ) -> int:
     """Add findings to the known-findings file, so that they no longer fail a run."""
+    if bool(ids) == every:
+        raise UsageError("Name the findings to accept, or give --all, but not both.")
     from fuzzspec.cli.findings import accept_findings
 
-    return accept_findings(_settings(known=known, out=out), ids, reason)
+    return accept_findings(_settings(known=known, out=out), ids or [], reason)
 
 
 @app.command()
@@ -192,8 +207,8 @@ def main() -> NoReturn:
         status = 2
         if isinstance(error, UsageError) or hasattr(error, "format_message"):  # Ours, or Typer's.
             message = getattr(error, "format_message", error.__str__)()
-            print(f"fuzzspec: {' '.join(message.split())}", file=sys.stderr)
+            print(f"fuzzspec: {printable(' '.join(message.split()))}", file=sys.stderr)
         else:
-            traceback.print_exc()
+            print(printable(traceback.format_exc(), keep="\n"), end="", file=sys.stderr)
             print("fuzzspec: this is a fault of fuzzspec's own, not a finding.", file=sys.stderr)
     sys.exit(status)

@@ -1,33 +1,70 @@
 """Runs single cases for confirming, shrinking and explaining, within a budget."""
 
+import hashlib
+import math
 import time
+from collections.abc import Iterator
+from dataclasses import dataclass, field
 from typing import Any
+
+import msgspec
 
 from fuzzspec.execution.job import Job
 from fuzzspec.execution.outcome import Outcome, judge
-from fuzzspec.execution.prepared import PreparedCase, PreparedProgram, prepare
+from fuzzspec.execution.prepared import (
+    PreparedCase,
+    Request,
+    checked_program,
+    earlier_calls,
+    prepare,
+)
 from fuzzspec.execution.started import StartedTarget, Worker
-from fuzzspec.model.calls import largest_tensor, most_work
 from fuzzspec.model.case import Case
-from fuzzspec.model.limits import MOST_ELEMENTS, MOST_WORK
 from fuzzspec.model.semantics import Unchecked
+from fuzzspec.worker.deadline import Deadline
+
+BATCH_BYTES = 8 << 20
+REPEAT_SECONDS = 30  # The most for the repeats of one case.
 
 
 class OutOfBudget(Exception):
-    pass
+    """This finding has had its share of time or compiles."""
+
+
+class Paused(Exception):
+    """This task has had its time. Another can go on from the same `Study`."""
+
+
+@dataclass
+class Study:
+    """What has been learned about one failure. It travels from task to task."""
+
+    symptom: str = ""
+    repeats: int = 1  # How often to try a case before calling it a pass.
+    isolated: bool = False  # Whether every try needs a fresh worker.
+    refused: bool = False  # Whether NumPy refuses the case.
+    verdicts: dict[bytes, bool | None] = field(default_factory=dict)
+    compiled: set[Any] = field(default_factory=set)
+    seconds_left: float = math.inf
+    compiles_left: float = math.inf
+
+    def allow(self, seconds: float, compiles: float = 0) -> None:
+        self.seconds_left, self.compiles_left = seconds, compiles or math.inf
 
 
 class CaseRunner:
-    def __init__(self, started: StartedTarget, job: Job, symptom: str = "") -> None:
-        self.started, self.job, self.symptom = started, job, symptom
+    def __init__(
+        self,
+        started: StartedTarget,
+        job: Job,
+        study: Study | None = None,
+        seconds: float = math.inf,
+    ) -> None:
+        self.started, self.job, self.study = started, job, study or Study()
         self.scope, self.timeout = started.scope(job.scope), job.timeout
-        self.repeats = 1  # How often to try a case before calling it a pass.
-        self.isolated = False  # Whether every try needs a fresh worker.
-        self.refused = False  # Whether NumPy refuses the case under study.
+        self.pause = Deadline(seconds)
         self._worker: Worker | None = None
-        self._verdicts: dict[Case, bool | None] = {}
-        self._compiled: set[Any] = set()
-        self.allow(float("inf"))
+        self._tried = False
 
     def __enter__(self) -> "CaseRunner":
         return self
@@ -36,24 +73,13 @@ class CaseRunner:
         if kind is not KeyboardInterrupt:  # The host may be mid-message, and ends anyway.
             self.discard_worker()
 
-    def allow(self, seconds: float, compiles: float = 0) -> None:
-        self.deadline = time.monotonic() + seconds
-        self._compiles_left = compiles or float("inf")
-
     def discard_worker(self) -> None:
         if self._worker:
             self._worker.close()
         self._worker = None
 
-    def forget(self) -> None:
-        self._verdicts.clear()
-
     def prepare(self, case: Case) -> PreparedCase:
-        program = PreparedProgram(case, self.started.target)
-        too_large = largest_tensor(case, program.calls) > MOST_ELEMENTS
-        if too_large or most_work(case, program.calls) > MOST_WORK:
-            raise Unchecked("the case is past the limit on elements")
-        return prepare(case, program)
+        return prepare(case, checked_program(case, self.started.target))
 
     def run(
         self, case: Case, *, fresh: bool = False, repeats: int = 1, poisoned: bool = True
@@ -62,72 +88,94 @@ class CaseRunner:
         return self._run(self.prepare(case), fresh, repeats, poisoned)
 
     def shows(self, outcome: Outcome) -> bool:
-        return outcome.failure is not None and outcome.failure.symptom == self.symptom
+        return outcome.failure is not None and outcome.failure.symptom == self.study.symptom
 
     def showing(self, case: Case, *, poisoned: bool = True) -> Outcome | None:
         """The failure under study, in a fresh worker."""
-        outcomes = self.run(case, fresh=True, repeats=self.repeats, poisoned=poisoned)
+        outcomes = self.run(case, fresh=True, repeats=self.study.repeats, poisoned=poisoned)
         return next(filter(self.shows, outcomes), None)
 
     def fails(self, case: Case) -> bool | None:
         """True for the failure under study, False for a pass, and None for anything else."""
-        if case not in self._verdicts:
-            self._verdicts[case] = self._verdict(case)
-        return self._verdicts[case]
+        study, key = self.study, digest_of(case)
+        if key not in study.verdicts:
+            if study.seconds_left <= 0:
+                raise OutOfBudget
+            if self._tried and self.pause.passed:
+                raise Paused
+            began = time.monotonic()
+            study.verdicts[key] = self._verdict(case)
+            study.seconds_left -= time.monotonic() - began
+        return study.verdicts[key]
 
     def _verdict(self, case: Case) -> bool | None:
-        if time.monotonic() > self.deadline:
-            raise OutOfBudget
+        study = self.study
         if not self.scope.admits(case):
             return None
         try:
             prepared = self.prepare(case)
         except Unchecked:
             return None
-        if (prepared.expectation.refusal is not None) != self.refused:
+        if (prepared.expectation.refusal is not None) != study.refused:
             return None
         self._charge(prepared)
-        outcomes = self._run(prepared, self.isolated, self.repeats, True)
+        self._tried = True
+        outcomes = self._run(prepared, study.isolated, study.repeats, True)
         if outcomes and outcomes[0].unchecked and self.started.target.has_dynamic_shapes:
-            outcomes = self._run(
-                prepared, True, self.repeats, True
-            )  # It may have had enough shapes.
+            outcomes = self._run(prepared, True, study.repeats, True)  # It may have enough shapes.
         if any(map(self.shows, outcomes)):
             return True
         return None if not outcomes or outcomes[-1].failure or outcomes[-1].unchecked else False
 
     def _charge(self, prepared: PreparedCase) -> None:
-        key: Any = prepared.program.source.graph
+        study, program = self.study, prepared.program
+        key: Any = program.source.graph
         if self.started.target.specialisation in ("layouts", "strides"):
-            key = prepared.program.code, tuple(min(length, 2) for length in prepared.case.sizes)
-        if key not in self._compiled or self.isolated:
-            if self._compiles_left < 1:
+            key = program.code, tuple(min(length, 2) for length in prepared.case.sizes)
+        if key not in study.compiled or study.isolated:
+            if study.compiles_left < 1:
                 raise OutOfBudget
-            self._compiles_left -= 1
-            self._compiled.add(key)
+            study.compiles_left -= 1
+            study.compiled.add(key)
 
     def _run(
         self, prepared: PreparedCase, fresh: bool, repeats: int, poisoned: bool
     ) -> list[Outcome]:
-        earlier = []
-        for case in prepared.case.earlier:
-            try:
-                earlier.append(self.prepare(case).request)
-            except Unchecked:
-                continue
-        if fresh or earlier:
+        if fresh or prepared.case.earlier:
             self.discard_worker()
         if self._worker is None or not self._worker.alive:
             self._worker = self.started.new_worker(poisoned)
         worker = self._worker
-        if earlier:
-            list(worker.run(earlier, self.job.timeout))
-        replies = (
-            list(worker.run([prepared.request] * repeats, self.timeout)) if worker.alive else []
-        )
-        outcomes = [judge(prepared, reply, self.job.tolerance) for reply in replies]
+        for batch in self._earlier_batches(prepared.case):
+            for _ in worker.run(batch, self.job.timeout):
+                pass
+            if not worker.alive:
+                return []
+        outcomes: list[Outcome] = []
+        first: dict[str, Outcome] = {}  # Each failure holds a result, so like ones share one.
+        for reply in worker.run([prepared.request()] * repeats, self.timeout, REPEAT_SECONDS):
+            outcome = judge(prepared, reply, self.job.tolerance)
+            if outcome.failure:
+                outcome = first.setdefault(outcome.failure.symptom, outcome)
+            outcomes.append(outcome)
         for outcome in outcomes:
             outcome.printed = worker.printed
         if not poisoned:
             self.discard_worker()
         return outcomes
+
+    def _earlier_batches(self, case: Case) -> Iterator[list[Request]]:
+        batch, size = [], 0
+        for call in earlier_calls(case, self.started.target):
+            batch.append(call.request())
+            size += sum(array.nbytes for array in call.arrays)
+            if size > BATCH_BYTES:
+                yield batch
+                batch, size = [], 0
+        if batch:
+            yield batch
+
+
+def digest_of(case: Case) -> bytes:
+    """The same in every process, unlike its hash."""
+    return hashlib.blake2b(msgspec.json.encode(case), digest_size=16).digest()

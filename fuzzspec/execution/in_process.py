@@ -1,13 +1,14 @@
 """A function of the caller's own as a target. It runs in this process, so it can be a closure."""
 
+import math
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 from fuzzspec.execution.started import StartedTarget, StartedTargets
 from fuzzspec.targets.base import Spelling, Target
 from fuzzspec.targets.spec import TargetSpec
-from fuzzspec.worker.client import Reply
 from fuzzspec.worker.fuzzspec_calls import Runner
+from fuzzspec.worker.replies import Facts, Reply, converted
 
 
 class KernelTarget(Target):
@@ -29,12 +30,14 @@ class _LocalWorker:
     def __init__(self, runner: Runner) -> None:
         self._runner = runner
 
-    def run(self, calls: Sequence[Any], timeout: float) -> Iterator[Reply]:
+    def run(
+        self, calls: Sequence[Any], timeout: float, seconds: float = math.inf
+    ) -> Iterator[Reply]:
         self._runner.start_batch()
-        return (self._runner.call(*call) for call in calls)
+        return (converted(*self._runner.call(*call)) for call in calls)
 
-    def probe(self, source: str, ops: Sequence[str]) -> dict[str, Any]:
-        return self._runner.probe(source, list(ops))
+    def probe(self, source: str, ops: Sequence[str]) -> Facts:
+        return converted(self._runner.probe(source, list(ops)))
 
     def close(self) -> int:
         return 0

@@ -18,3 +18,4 @@ class Job:
     scope: Scope = field(default_factory=Scope)  # As the user narrowed it.
     timeout: float = DEFAULT_TIMEOUT
     tolerance: Tolerance | None = None
+    ops_were_named: bool = False

@@ -3,16 +3,20 @@
 import re
 from dataclasses import dataclass
 
+from fuzzspec.execution.numpy_twin import numpy_answers_alike
+from fuzzspec.execution.plugin_mistakes import missing_function, require_no_mistake
 from fuzzspec.execution.prepared import PreparedCase
 from fuzzspec.model.dtypes import Array
 from fuzzspec.model.report import Kind
 from fuzzspec.oracles.compare import Mismatch, Strength, Tolerance, mismatch_of, strength_of
 from fuzzspec.oracles.estimate import Estimate
-from fuzzspec.worker.client import COMPILE_SECONDS, Reply
-from fuzzspec.worker.fuzzspec_calls import unpack
+from fuzzspec.worker.replies import Crashed, Raised, Reply, Returned, Stalled
+from fuzzspec.worker.session import COMPILE_SECONDS, GARBLED
 
 STRENGTHS: tuple[Strength, ...] = ("judged", "partly judged", "weak", "not judged")
 NOT_JUDGED = "a correct kernel could overflow, or the result is not defined"
+AS_NUMPY = "the answer is outside the bounds, and is NumPy's own"
+LACKS = "the target has no "
 WRONG_RESULT, WRONG_GRADIENT, WRONG_DTYPE = "wrong result", "wrong gradient", " dtype"
 # What differs between two sightings of one error: whatever is in brackets, with the name before
 # them, and addresses, paths, numbers and dtypes.
@@ -33,6 +37,7 @@ class Failure:
     expected: Estimate | None = None
     actual: Array | None = None
     mismatch: Mismatch | None = None
+    actual_dtype: str = ""
     error: str = ""  # An exception's whole text.
 
 
@@ -53,22 +58,32 @@ def result_names(prepared: PreparedCase) -> list[str]:
 
 
 def judge(prepared: PreparedCase, reply: Reply, tolerance: Tolerance | None) -> Outcome:
-    if reply[0] == "returned":
-        return _judge_results(prepared, reply, tolerance)
-    if reply[0] == "crashed":
-        return Outcome(prepared, Failure("crash", "crash", f"the process ends with {reply[1]}"))
-    if reply[0] == "compiling":
+    if isinstance(reply, Crashed):
+        return Outcome(prepared, Failure("crash", "crash", reply.how))
+    if isinstance(reply, Stalled) and reply.compiling:
         return Outcome(prepared, unchecked=f"the compile took more than {COMPILE_SECONDS} seconds")
-    if reply[0] == "hung":
+    if isinstance(reply, Stalled):
         return Outcome(prepared, Failure("hang", "hang", "the call does not return"))
-    if prepared.expectation.refusal is not None:
-        return Outcome(prepared)
-    if reason := _excuse(prepared, reply[1]):
-        return Outcome(prepared, unchecked=reason)
-    headline = prepared.program.target.headline(reply[1])[:300]
-    return Outcome(
-        prepared, Failure("exception", symptom_of(headline), f"raises {headline}", error=reply[1])
-    )
+    if isinstance(reply, Raised):
+        return _judge_error(prepared, reply)
+    outcome = _judge_results(prepared, reply, tolerance)
+    imitates = prepared.program.target.imitates_numpy
+    if outcome.failure and imitates and numpy_answers_alike(prepared, reply):
+        return Outcome(prepared, unchecked=AS_NUMPY)
+    return outcome
+
+
+def _judge_error(prepared: PreparedCase, raised: Raised) -> Outcome:
+    refused, reason = prepared.expectation.refusal is not None, _excuse(prepared, raised.error)
+    if not reason:
+        require_no_mistake(prepared.program, raised, refused)
+    if name := missing_function(raised):
+        return Outcome(prepared, unchecked=LACKS + name)
+    if refused or reason:
+        return Outcome(prepared, unchecked="" if refused else reason)
+    headline = prepared.program.target.headline(raised.error)[:300]
+    failure = Failure("exception", symptom_of(headline), f"raises {headline}", error=raised.error)
+    return Outcome(prepared, failure)
 
 
 def symptom_of(headline: str) -> str:
@@ -84,25 +99,33 @@ def _excuse(prepared: PreparedCase, message: str) -> str:
     return next((limit.reason for limit in prepared.program.limits if limit.excuses(message)), "")
 
 
-def _judge_results(prepared: PreparedCase, reply: Reply, tolerance: Tolerance | None) -> Outcome:
-    _, results, changed, fallback = reply
-    expectation = prepared.expectation
+def _judge_results(prepared: PreparedCase, reply: Returned, tolerance: Tolerance | None) -> Outcome:
+    results, changed, fallback = reply
+    expectation, names = prepared.expectation, result_names(prepared)
+    if len(results) != len(names) or not all(0 <= at < len(prepared.arrays) for at in changed):
+        return Outcome(prepared, Failure("crash", "crash", GARBLED))
     if expectation.refusal is not None:
         for limit in prepared.program.limits:
             if limit.accepts:
                 return Outcome(prepared, unchecked=limit.reason)
-        message = f"answers with shape {results[0][1][2]} where NumPy raises: {expectation.refusal}"
+        first = results[0]
+        answer = first.dtype if first.array is None else f"shape {first.array.shape}"
+        message = f"answers with {answer} where NumPy raises: {expectation.refusal}"
         return Outcome(prepared, Failure("accepted", "accepted", message))
     if changed:
         message = f"changes its input {prepared.program.source.arrays[changed[0]]}"
         return Outcome(prepared, Failure("mutation", "mutation", message, changed[0]))
     strengths = set()
-    for at, (expected, (dtype, packed)) in enumerate(
+    for at, (expected, (dtype, actual)) in enumerate(
         zip(expectation.results, results, strict=True)
     ):
         if tolerance:
             expected = tolerance.applied_to(expected)
-        actual = unpack(packed)
+        # One wrong index can give a wrong shape or, when lengths coincide, wrong values.
+        symptom = WRONG_RESULT if at < len(expectation.outputs) else WRONG_GRADIENT
+        if actual is None:
+            message = f"{names[at]} is {dtype}, not an array of {expected.dtype}"
+            return Outcome(prepared, Failure("dtype", symptom + WRONG_DTYPE, message, at, expected))
         if at >= len(expectation.outputs) and not prepared.program.target.gradient_keeps_dtype:
             dtype = expected.dtype if actual.dtype.kind == "f" else dtype
         mismatch = mismatch_of(expected, actual, dtype)
@@ -113,12 +136,11 @@ def _judge_results(prepared: PreparedCase, reply: Reply, tolerance: Tolerance | 
         ):
             return Outcome(prepared, unchecked=reason)
         if mismatch:
-            # One wrong index can give a wrong shape or, when lengths coincide, wrong values.
-            symptom = WRONG_RESULT if at < len(expectation.outputs) else WRONG_GRADIENT
             symptom += WRONG_DTYPE * (mismatch.kind == "dtype")
-            message = f"{result_names(prepared)[at]} {mismatch.message}"
+            message = f"{names[at]} {mismatch.message}"
             return Outcome(
-                prepared, Failure(mismatch.kind, symptom, message, at, expected, actual, mismatch)
+                prepared,
+                Failure(mismatch.kind, symptom, message, at, expected, actual, mismatch, dtype),
             )
         strengths.add(strength_of(expected))
     if strengths == {"not judged"}:

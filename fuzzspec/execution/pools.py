@@ -1,6 +1,7 @@
-"""Where tasks run: in this process, in a process for each job, or on a Dask cluster."""
+"""Where tasks run: in this process, or in a process for each job."""
 
 import concurrent.futures
+import math
 import multiprocessing
 import os
 import signal
@@ -16,9 +17,14 @@ from typing import Any, Protocol
 import numpy as np
 from threadpoolctl import ThreadpoolController
 
-from fuzzspec.errors import TargetUnavailable, UsageError
+from fuzzspec.errors import TargetUnavailable
 from fuzzspec.execution.job import Job
+from fuzzspec.execution.plugin_mistakes import blaming_the_plugin
 from fuzzspec.execution.started import StartedTargets
+from fuzzspec.targets.environments import interpreter_for
+from fuzzspec.targets.registry import target_for
+from fuzzspec.targets.spec import TargetSpec
+from fuzzspec.worker.deadline import Deadline, OutOfTime
 
 Task = Callable[..., Any]  # It takes a started target and a job first.
 _started: dict[tuple[str, int], StartedTargets] = {}  # In this process, by run and thread.
@@ -33,21 +39,35 @@ def quiet_numpy() -> Iterator[None]:
         yield
 
 
-def perform(targets: StartedTargets, task: Task, job: Job, *arguments: Any) -> tuple[Any, float]:
-    """The task's result, or the reason that its target cannot start, and the seconds it took."""
+def perform(
+    targets: StartedTargets, task: Task, job: Job, deadline: Deadline, *arguments: Any
+) -> tuple[Any, float]:
+    """The task's result, or the error that ended it, and the seconds it took once started."""
+    targets.deadline.set(deadline.left())
     try:
-        started = targets.get(job.spec)
-    except TargetUnavailable as refusal:
-        return refusal, 0.0
-    began = time.monotonic()
-    # The reference is small work, for which threads would only spin and take other jobs' time.
-    with quiet_numpy(), _thread_pools().limit(limits=1, user_api="blas"):
-        return task(started, job, *arguments), time.monotonic() - began
+        with blaming_the_plugin(job.spec):
+            started, began = targets.get(job.spec), time.monotonic()
+            # The reference is small work, for which threads would only spin.
+            with quiet_numpy(), _thread_pools().limit(limits=1, user_api="blas"):
+                return task(started, job, *arguments), time.monotonic() - began
+    except (TargetUnavailable, OutOfTime) as ending:
+        return ending, 0.0
 
 
 def perform_here(run: str, task: Task, job: Job, *arguments: Any) -> tuple[Any, float]:
     targets = _started.setdefault((run, threading.get_ident()), StartedTargets())
     return perform(targets, task, job, *arguments)
+
+
+def build_environment(spec: TargetSpec) -> TargetUnavailable | None:
+    if spec.name == "kernel":  # It runs in this process.
+        return None
+    try:
+        with blaming_the_plugin(spec):
+            interpreter_for(target_for(spec))
+    except TargetUnavailable as refusal:
+        return refusal
+    return None
 
 
 def close_here(run: str) -> None:
@@ -59,25 +79,29 @@ class Pool(Protocol):
     @property
     def slots(self) -> int: ...
 
-    def submit(self, task: Task, job: Job, *arguments: Any) -> Any: ...
+    def build_environment(self, spec: TargetSpec) -> TargetUnavailable | None: ...
 
-    def next_done(self, futures: Collection[Any]) -> Any: ...
+    def submit(self, task: Task, job: Job, deadline: Deadline, *arguments: Any) -> Any: ...
+
+    def next_done(self, futures: Collection[Any], seconds: float) -> Any:
+        """One that is done, or None after `seconds`."""
 
     def close(self) -> None: ...
 
 
 class InlinePool:
     slots = 1
+    build_environment = staticmethod(build_environment)
 
     def __init__(self, targets: StartedTargets | None = None) -> None:
         self._owned, self.targets = targets is None, targets or StartedTargets()
 
-    def submit(self, task: Task, job: Job, *arguments: Any) -> Any:
+    def submit(self, task: Task, job: Job, deadline: Deadline, *arguments: Any) -> Any:
         future: concurrent.futures.Future[Any] = concurrent.futures.Future()
-        future.set_result(perform(self.targets, task, job, *arguments))
+        future.set_result(perform(self.targets, task, job, deadline, *arguments))
         return future
 
-    def next_done(self, futures: Collection[Any]) -> Any:
+    def next_done(self, futures: Collection[Any], seconds: float) -> Any:
         return next(iter(futures))
 
     def close(self) -> None:
@@ -86,6 +110,8 @@ class InlinePool:
 
 
 class ProcessPool:
+    build_environment = staticmethod(build_environment)
+
     def __init__(self, slots: int) -> None:
         self.slots = slots
         context = multiprocessing.get_context("spawn")
@@ -94,11 +120,13 @@ class ProcessPool:
             slots, context, _end_with_driver, (self._watched,)
         )
 
-    def submit(self, task: Task, job: Job, *arguments: Any) -> Any:
-        return self._executor.submit(perform_here, "", task, job, *arguments)
+    def submit(self, task: Task, job: Job, deadline: Deadline, *arguments: Any) -> Any:
+        return self._executor.submit(perform_here, "", task, job, deadline, *arguments)
 
-    def next_done(self, futures: Collection[Any]) -> Any:
-        return next(concurrent.futures.as_completed(futures))
+    def next_done(self, futures: Collection[Any], seconds: float) -> Any:
+        timeout = None if seconds == math.inf else max(seconds, 0)
+        done, _ = concurrent.futures.wait(futures, timeout, concurrent.futures.FIRST_COMPLETED)
+        return next(iter(done), None)
 
     def close(self) -> None:
         self._lifeline.close()
@@ -115,50 +143,3 @@ def _end_with_driver(lifeline: Connection) -> None:
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=watch, daemon=True).start()
-
-
-class DaskPool:
-    """The scheduler runs the tasks of a lost worker again, and a task holds all that it needs."""
-
-    def __init__(self, address: str) -> None:
-        try:
-            import distributed
-        except ImportError:
-            raise UsageError("--scheduler needs Dask. Install fuzzspec's dask extra.") from None
-        try:
-            self._client = distributed.Client(address, timeout=10)
-        except (OSError, ValueError) as error:
-            raise UsageError(f"Cannot reach a Dask scheduler at {address}: {error}") from None
-        self._wait = distributed.wait
-        self._await_a_worker()
-        self.slots = sum(self._client.nthreads().values())
-
-    def submit(self, task: Task, job: Job, *arguments: Any) -> Any:
-        # One object, so that Dask does not look inside the arguments for keys and tasks.
-        return self._client.submit(_Errand(self._client.id, task, job, *arguments), pure=False)
-
-    def next_done(self, futures: Collection[Any]) -> Any:
-        while True:
-            try:
-                return next(iter(self._wait(list(futures), 10, "FIRST_COMPLETED").done))
-            except TimeoutError:
-                self._await_a_worker()
-
-    def close(self) -> None:
-        # The cluster lives on, so its workers have to be told to end this run's processes.
-        self._client.run(close_here, self._client.id, on_error="ignore")
-        self._client.close()
-
-    def _await_a_worker(self) -> None:
-        try:
-            self._client.wait_for_workers(1, timeout=60)
-        except TimeoutError:
-            raise UsageError("The Dask cluster has had no worker for a minute.") from None
-
-
-class _Errand:
-    def __init__(self, *arguments: Any) -> None:
-        self.arguments = arguments
-
-    def __call__(self) -> tuple[Any, float]:
-        return perform_here(*self.arguments)

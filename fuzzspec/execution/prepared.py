@@ -1,19 +1,23 @@
 """A case made ready for one target: its source, its arrays and what it should give."""
 
 import zlib
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from fuzzspec.model.arrays import InputArrays, input_arrays
-from fuzzspec.model.calls import calls_of, require_defined
+from fuzzspec.model.arrays import InputArrays, cotangent, input_arrays
+from fuzzspec.model.calls import calls_of, largest_tensor, most_work, require_defined
 from fuzzspec.model.case import SIZE_INDEX, Case
 from fuzzspec.model.dtypes import Array
+from fuzzspec.model.limits import MOST_ELEMENTS, MOST_WORK
 from fuzzspec.model.semantics import Unchecked
 from fuzzspec.oracles.expectation import Expectation, expectation_of
 from fuzzspec.targets.base import Target
 from fuzzspec.targets.render import Source, render
 from fuzzspec.worker.fuzzspec_calls import pack
+
+Request = tuple[Any, list[Any], list[int]]  # Source, arrays and sizes, as a worker takes them.
 
 
 class PreparedProgram:
@@ -71,31 +75,59 @@ def _require_supported(case: Case, target: Target) -> None:
             raise Unchecked("the target has no such layout")
 
 
+def checked_program(case: Case, target: Target) -> PreparedProgram:
+    """For a case that was edited, and so may have grown past the limits."""
+    program = PreparedProgram(case, target)
+    too_large = largest_tensor(case, program.calls) > MOST_ELEMENTS
+    if too_large or most_work(case, program.calls) > MOST_WORK:
+        raise Unchecked("the case is past the limit on elements")
+    return program
+
+
 @dataclass(slots=True)
-class PreparedCase:
+class LoadedCase:
+    """Enough to make the call. An earlier call needs no more, since nobody judges it."""
+
     case: Case
     program: PreparedProgram
-    inputs: InputArrays
-    expectation: Expectation
-    request: tuple[Any, list[Any], list[int]]
+    arrays: list[Array]  # The inputs' buffers, then the cotangents.
 
     @property
-    def arrays(self) -> list[Array]:
-        return self.inputs.buffers + self.expectation.cotangents
+    def sizes(self) -> list[int]:
+        return [self.case.sizes[SIZE_INDEX[name]] for name in self.program.source.sizes]
+
+    def request(self) -> Request:
+        return self.program.code, [pack(array) for array in self.arrays], self.sizes
+
+
+@dataclass(slots=True)
+class PreparedCase(LoadedCase):
+    inputs: InputArrays
+    expectation: Expectation
 
     def digest(self) -> int:
         """The same for two that make the same call on the same data."""
-        _, arrays, sizes = self.request
-        shapes = zlib.crc32(repr([sizes, *(x[2] for x in arrays)]).encode(), self.program.checksum)
+        lengths = repr([self.sizes, *(array.shape for array in self.arrays)])
         values = 0
-        for data, _, _ in arrays:
-            values = zlib.crc32(data, values)
-        return shapes << 32 | values
+        for array in self.arrays:
+            values = zlib.crc32(array.tobytes(), values)
+        return zlib.crc32(lengths.encode(), self.program.checksum) << 32 | values
 
 
 def prepare(case: Case, program: PreparedProgram) -> PreparedCase:
     inputs = input_arrays(case)
     expectation = expectation_of(case, program.calls, inputs.values, program.target)
-    arrays = [pack(array) for array in inputs.buffers + expectation.cotangents]
-    sizes = [case.sizes[SIZE_INDEX[name]] for name in program.source.sizes]
-    return PreparedCase(case, program, inputs, expectation, (program.code, arrays, sizes))
+    return PreparedCase(case, program, inputs.buffers + expectation.cotangents, inputs, expectation)
+
+
+def earlier_calls(case: Case, target: Target) -> Iterator[LoadedCase]:
+    """One at a time, as together they may be far too large for memory."""
+    for earlier in case.earlier:
+        try:
+            program = checked_program(earlier, target)
+        except Unchecked:
+            continue
+        arrays, result = input_arrays(earlier).buffers, program.calls[-1].result
+        for output in range(len(program.source.arrays) - len(arrays)):
+            arrays.append(cotangent(earlier.concrete(result.shape), result.dtype, output))
+        yield LoadedCase(earlier, program, arrays)

@@ -1,11 +1,13 @@
 """A target that has been started: its host process, and what its probe found."""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, Protocol
 
 from fuzzspec.errors import TargetUnavailable
+from fuzzspec.execution.plugin_mistakes import require_round_trip
 from fuzzspec.model.ops import OPS
 from fuzzspec.model.report import TargetReport
 from fuzzspec.model.scope import Scope
@@ -13,7 +15,10 @@ from fuzzspec.targets.base import Target
 from fuzzspec.targets.environments import interpreter_for
 from fuzzspec.targets.registry import target_for
 from fuzzspec.targets.spec import TargetSpec
-from fuzzspec.worker.client import Host, Reply, Session, Setup
+from fuzzspec.worker.deadline import Deadline
+from fuzzspec.worker.host import Host
+from fuzzspec.worker.replies import Facts, Reply
+from fuzzspec.worker.session import Session, Setup
 
 
 class Worker(Protocol):
@@ -23,9 +28,11 @@ class Worker(Protocol):
     @property
     def alive(self) -> bool: ...
 
-    def run(self, calls: Sequence[Any], timeout: float) -> Iterator[Reply]: ...
+    def run(
+        self, calls: Sequence[Any], timeout: float, seconds: float = math.inf
+    ) -> Iterator[Reply]: ...
 
-    def probe(self, source: str, ops: Sequence[str]) -> dict[str, Any]: ...
+    def probe(self, source: str, ops: Sequence[str]) -> Facts: ...
 
     def close(self) -> int: ...
 
@@ -45,15 +52,17 @@ class StartedTarget:
         try:
             worker = self.new_worker()
             self.facts = worker.probe(target.probe, list(OPS))
+            if target.is_plugin:
+                require_round_trip(target, worker.run)
             worker.close()
         except BaseException:
             self.close()
             raise
-        target.version, target.probed_ops = self.facts["version"], self.facts["ops"]
+        target.version, target.probed_ops = self.facts.version, self.facts.ops
 
     def _start(self) -> str:
         python = interpreter_for(self.target)
-        self._host = Host(python, self.target.preload, self.target.environment)
+        self._host = Host(python, self.target.preload, self.target.environment, self.peers.deadline)
         return python
 
     def new_worker(self, poisoned: bool = True) -> Worker:
@@ -81,7 +90,7 @@ class StartedTarget:
         )
 
     def report(self, wanted: Scope) -> TargetReport:
-        scope, gaps = self.scope(wanted), list(self.facts["gaps"])
+        scope, gaps = self.scope(wanted), list(self.facts.gaps)
         layouts = [f"{stride} stride" for stride in wanted.strides if stride not in scope.strides]
         missing: dict[str, Sequence[str]] = {
             "ops": [op for op in OPS if not self.target.has_op(op)],
@@ -92,7 +101,7 @@ class StartedTarget:
         gaps += [f"{what} that it lacks: {', '.join(v)}" for what, v in missing.items() if v]
         if not scope.large:
             gaps.append("axes longer than 130, as this backend loops in Python")
-        version, device = self.facts["version"], self.facts["device"]
+        version, device = self.facts.version, self.facts.device
         return TargetReport(self.target.spec.text, "", version, device, self.python, {}, gaps)
 
 
@@ -101,10 +110,12 @@ class StartedTargets:
 
     def __init__(self) -> None:
         self.running: dict[TargetSpec, StartedTarget] = {}
+        self.deadline = Deadline()  # Each task sets it anew.
         self._refusals: dict[TargetSpec, str] = {}
 
     def get(self, spec: TargetSpec) -> StartedTarget:
         if spec not in self.running and spec not in self._refusals:
+            self.deadline.check()
             try:
                 self.running[spec] = StartedTarget(target_for(spec), self)
             except TargetUnavailable as refusal:

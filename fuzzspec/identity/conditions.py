@@ -1,6 +1,5 @@
-"""Telling causes apart: the conditions of a finding, how they are learned, and its id."""
+"""Telling causes apart: the conditions of a finding, and how they are learned."""
 
-import hashlib
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -10,12 +9,9 @@ from fuzzspec.execution.prepared import PreparedCase
 from fuzzspec.identity.traits import traits_of
 from fuzzspec.model.case import PHASES, Phase
 from fuzzspec.model.report import Conditions
-from fuzzspec.targets.spec import TargetSpec
 
 Causes = Mapping[str, Sequence[Conditions]]  # By the id of their finding.
 TELLING_WORDS = 5
-# An op that mishandles one of these does so on many paths, which differ in rank, axes and dtype.
-DOMINANT_TRAITS = {"empty", "not finite"}
 
 
 @dataclass(frozen=True)
@@ -77,19 +73,3 @@ def needed_traits(
         if all(not lacks.isdisjoint(others) for lacks in lacking):
             needs.remove(trait)
     return sorted(needs, key=own.index)
-
-
-def finding_id(spec: TargetSpec, prepared: PreparedCase, conditions: Conditions) -> str:
-    """Built from what the failure needs, and not from the case, so that any seed gives the same."""
-    marked = {
-        re.sub(r", operand \d|(?<=>) \d+|^(reduced|length|result|elements) (?=>)", "", trait)
-        for trait in conditions.needs
-        if not trait.startswith("~")
-    }
-    case, dominant = prepared.case, DOMINANT_TRAITS.intersection(traits_of(prepared).traits)
-    if not conditions.needs:
-        dominant = set()
-    features = sorted(dominant) or [*sorted(marked), *conditions.dtypes[:1]]
-    parts = [spec.canonical, case.op, conditions.phase, conditions.symptom, *features]
-    digest = hashlib.sha256("\n".join(parts).encode()).hexdigest()
-    return f"{re.sub(r'[^A-Za-z0-9_]+', '-', spec.unversioned)}-{case.op}-{digest[:6]}"

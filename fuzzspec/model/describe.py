@@ -48,10 +48,3 @@ def _input(operand: Input) -> str:
         if stride != "dense"
     ]
     return " ".join(words)
-
-
-def printable(text: str, keep: str = "") -> str:
-    """Text with its control characters spelled out, so that it stays text wherever it goes."""
-    return "".join(
-        c if c.isprintable() or c in keep else c.encode("unicode_escape").decode() for c in text
-    )

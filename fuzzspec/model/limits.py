@@ -7,5 +7,11 @@ MOST_WORK = 1 << 27  # Products in one contraction.
 MOST_STEPS = len(STEP_NAMES)
 MOST_INPUTS = len(INPUT_NAMES)
 MOST_AXES = 16
+MOST_FACTORS = 64  # In one length, such as n0*n1.
+LONGEST_SUBSCRIPTS = 256
+LARGEST_AXIS = (
+    1 << 20
+)  # An axis that is out of range is a fair question to a framework, up to here.
 MOST_EARLIER_CALLS = 25_000
+MOST_STORED_REPEATS = 1_000_000
 MOST_FILE_BYTES = 16 << 20

@@ -1,14 +1,22 @@
 """What a run produces. `report.json` is a Report, field for field."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
-from msgspec import Struct, field
+from msgspec import Meta, Struct, field
 
 from fuzzspec.model.case import Case, Phase
+from fuzzspec.model.limits import MOST_STORED_REPEATS
 
 Kind = Literal["value", "shape", "dtype", "exception", "accepted", "mutation", "crash", "hang"]
 Status = Literal["new", "known", "fixed", "unconfirmed"]
 STATUSES: tuple[Status, ...] = ("new", "unconfirmed", "known", "fixed")
+SEVERITIES = {
+    1: "a crash, a hang, or a silently wrong result on ordinary input",
+    2: "a wrong dtype on ordinary input",
+    3: "an exception on ordinary input",
+    4: "a silently wrong result that needs empty or non-finite input",
+    5: "another failure that needs empty, non-finite or invalid input",
+}
 
 
 class Conditions(Struct, frozen=True, forbid_unknown_fields=True):
@@ -46,6 +54,10 @@ class Finding(Struct, kw_only=True):
     expected_shape: tuple[int, ...] | None
     repro: str
     python: str
+    severity: int = 0  # A key of SEVERITIES. A report from before there were any has none.
+    cause: str = ""  # Equal for findings that are shown together.
+    shrunk: bool = True  # False if time ran out first.
+    special_input: list[str] = []  # "empty" and "not finite", as far as the case has them.
     version: str = ""
     message: str = ""
     call: str = ""
@@ -71,7 +83,7 @@ class KnownFinding(Struct, kw_only=True):
     kind: Kind
     case: Case
     conditions: list[Conditions]
-    repeats: int = 1
+    repeats: Annotated[int, Meta(le=MOST_STORED_REPEATS)] = 1
     needs_poison: bool = False
 
 
@@ -109,6 +121,7 @@ class Report(Struct, kw_only=True):
     coverage: list[Coverage] = field(default_factory=list)
     findings: list[Finding] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    unfinished: list[str] = field(default_factory=list)  # Why it cannot be called green.
 
     def with_status(self, status: Status) -> list[Finding]:
         return [finding for finding in self.findings if finding.status == status]

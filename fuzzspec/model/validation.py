@@ -9,7 +9,7 @@ import re
 
 import numpy as np
 
-from fuzzspec.errors import UsageError, known_name
+from fuzzspec.errors import UsageError, known_name, shortened
 from fuzzspec.model import limits
 from fuzzspec.model.calls import calls_of, largest_tensor, most_work
 from fuzzspec.model.case import (
@@ -27,6 +27,10 @@ from fuzzspec.model.dtypes import DTYPES, INEXACT
 from fuzzspec.model.ops import BLANK_STEP, OPS, OPTIONS
 from fuzzspec.model.recipes import RECIPES, SEEDS, SPECIALS, parsed_literals
 
+_FACTOR = r"n?(0|[1-9]\d{0,18})"
+INT64 = 2**63 - 1
+HIGHEST_RESULT_RANK = 2 * limits.MOST_AXES
+
 
 def validate(case: Case) -> None:
     _require(bool(case.steps), "a case needs at least one step")
@@ -38,6 +42,7 @@ def validate(case: Case) -> None:
     ):
         _require(count <= most, f"{count} {what} are past the limit of {most}")
     _require(all(size >= 0 for size in case.sizes), "a size is negative")
+    _within("a size", case.sizes, INT64)
     seen: dict[str, Input] = {}
     for name, operand in case.named_inputs().items():
         _input(case, name, operand, seen)
@@ -50,11 +55,14 @@ def validate(case: Case) -> None:
     for name in [*seen, *list(case.named_steps())[:-1]]:
         _require(name in used, f"no step uses {name}")
     calls = calls_of(case)
+    rank = max(len(call.shape) for call in calls)
+    _require(rank <= HIGHEST_RESULT_RANK, f"a result has {rank} axes, past {HIGHEST_RESULT_RANK}")
     for what, count, most in (
-        ("a tensor of {:,} elements", largest_tensor(case, calls), limits.MOST_ELEMENTS),
-        ("a contraction of {:,} products", most_work(case, calls), limits.MOST_WORK),
+        ("a tensor of {} elements", largest_tensor(case, calls), limits.MOST_ELEMENTS),
+        ("a contraction of {} products", most_work(case, calls), limits.MOST_WORK),
     ):
-        _require(count <= most, f"{what.format(count)} is past the limit of {most:,}")
+        size = f"{count:,}" if count <= INT64 else "countless"
+        _require(count <= most, f"{what.format(size)} is past the limit of {most:,}")
     for name, operand in seen.items():
         _values(name, operand, math.prod(case.concrete(operand.shape)))
     for earlier in case.earlier:
@@ -67,12 +75,26 @@ def _require(holds: bool, complaint: str) -> None:
         raise UsageError(f"{complaint}.")
 
 
+def _within(what: str, value: object, most: int) -> None:
+    """For a whole number, or any nesting of them."""
+    if isinstance(value, tuple):
+        for item in value:
+            _within(what, item, most)
+    elif isinstance(value, int):
+        _require(abs(value) <= most, f"{what} is {shortened(value)}, past the limit of {most:,}")
+
+
 def _shape(case: Case, shape: Shape) -> None:
     most = limits.MOST_AXES
     _require(len(shape) <= most, f"rank {len(shape)} is past the limit of {most}")
+    _within("a length", shape, INT64)
     for length in shape:
-        wellformed = re.fullmatch(r"n?(0|[1-9]\d*)(\*n?(0|[1-9]\d*))*", str(length), re.ASCII)
-        _require(bool(wellformed), f"{length!r} is no length: write a whole number from 0 up")
+        factors, most = str(length).count("*") + 1, limits.MOST_FACTORS
+        _require(factors <= most, f"a length has {factors:,} factors, past the limit of {most}")
+        wellformed = re.fullmatch(rf"{_FACTOR}(\*{_FACTOR})*", str(length), re.ASCII)
+        _require(
+            bool(wellformed), f"{shortened(length)} is no length: write a whole number from 0 up"
+        )
         for factor in factors_of(length):
             given = isinstance(factor, int) or SIZE_INDEX.get(factor, math.inf) < len(case.sizes)
             _require(given, f'"sizes" has no value for {factor}')
@@ -109,7 +131,9 @@ def _values(name: str, operand: Input, count: int) -> None:
         with np.errstate(all="ignore"):
             parsed = parsed_literals(values, operand.dtype)
     except (ValueError, OverflowError) as error:
-        raise UsageError(f"{name} has a value that is no {operand.dtype}: {error}.") from None
+        raise UsageError(
+            f"{name} has a value that is no {operand.dtype}: {str(error)[:100]}."
+        ) from None
     exact = operand.dtype in INEXACT or parsed.tolist() == list(values)
     _require(exact, f"{name} has a value that {operand.dtype} cannot hold")
 
@@ -122,7 +146,8 @@ def _step(case: Case, step: Step, names: list[str]) -> None:
     for at, arg in enumerate(step.args):
         if isinstance(arg, str):
             _require(
-                arg in names, f"{op.name} uses {arg!r}, and only {', '.join(names)} come before"
+                arg in names,
+                f"{op.name} uses {shortened(arg)}, and only {', '.join(names)} come before",
             )
         else:
             allowed = at == 1 and op.family in ("elementwise", "write")
@@ -132,6 +157,17 @@ def _step(case: Case, step: Step, names: list[str]) -> None:
         _require(option in op.options or not given, f"{op.name} takes no {option}")
         _require(given or option not in op.required, f"{op.name} needs {option}")
     _require(not (op.one_axis and isinstance(step.axis, tuple)), f"{op.name} takes one axis")
+    for option in ("axis", "axes"):
+        value = getattr(step, option)
+        _within(option, value, limits.LARGEST_AXIS)
+        for axes in (value, *value) if isinstance(value, tuple) else ():
+            count = len(axes) if isinstance(axes, tuple) else 1
+            _require(count <= HIGHEST_RESULT_RANK, f"{option} lists {count:,} axes")
+    for option in ("ddof", "indices"):
+        _within(option, getattr(step, option), INT64 // 2)
+    _within("a number", (step.fill_value, *(x for x in step.args if isinstance(x, int))), 2**64)
+    most = limits.LONGEST_SUBSCRIPTS
+    _require(len(step.subscripts or "") <= most, f"the subscripts are longer than {most}")
     _require(step.ddof >= 0, "ddof is negative")
     _shape(case, step.shape or ())
     for what, name, choices in (

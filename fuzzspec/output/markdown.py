@@ -3,11 +3,11 @@
 import html
 import re
 
-from fuzzspec.model.describe import printable
+from fuzzspec.model.plain_text import printable
 from fuzzspec.model.report import Finding, Report
 from fuzzspec.output import text
 
-REPROS_SHOWN = 30  # A GitHub job summary holds 1 MiB.
+DETAILED = 10  # A GitHub job summary holds 1 MiB.
 LONGEST_REPRO = 20_000
 
 
@@ -28,7 +28,7 @@ def finding_markdown(finding: Finding, level: int = 1, *, with_repro: bool = Tru
         "\n".join(f"- **{label}:** {escaped(value)}" for label, value in rows if value),
         fenced(finding.script, "python") if with_repro else f"Repro: {escaped(finding.repro)}",
     ]
-    if comparison := finding.comparison:
+    if (comparison := finding.comparison) and finding.kind != "dtype":  # The title says it all.
         blocks.append(fenced(f"expected:\n{comparison.expected}\nactual:\n{comparison.actual}"))
     if finding.printed and with_repro:
         blocks += ["The framework printed:", fenced(finding.printed)]
@@ -37,21 +37,36 @@ def finding_markdown(finding: Finding, level: int = 1, *, with_repro: bool = Tru
 
 def summary_markdown(report: Report) -> str:
     blocks = [f"# fuzzspec: {text.headline(report)}"]
-    findings = text.ordered_findings(report)
-    for at, finding in enumerate(f for f in findings if f.status == "new"):
-        shown = at < REPROS_SHOWN and len(finding.script) < LONGEST_REPRO
+    blocks += [f"**{escaped(reason)}.**" for reason in report.unfinished]
+    causes = text.causes(report)
+    new = [group for group in causes if group[0].status == "new"]
+    if new:
+        rows = [
+            [str(group[0].severity), escaped(text.group_title(group)), _ids(group)] for group in new
+        ]
+        blocks.append(_table(["Severity", "Cause", "Findings"], ["--:", "---", "---"], rows))
+    for finding, *_ in new[:DETAILED]:
+        shown = len(finding.script) < LONGEST_REPRO
         blocks.append(finding_markdown(finding, 2, with_repro=shown).strip())
     others = [
-        f"- **{f.status}** {escaped(f.id)}: {escaped(f.reason or text.title(f))}"
-        for f in findings
-        if f.status != "new"
+        f"- **{group[0].status}** {_ids(group)}: "
+        + escaped(group[0].reason or text.group_title(group))
+        for group in causes[len(new) :]
     ]
     if others:
         blocks += ["## Other findings", "\n".join(others)]
-    targets, rows = text.grid(report)
-    table = [["Op", *map(escaped, targets)], ["---", *["--:"] * len(targets)]]
-    table += [[escaped(op), *(f"{row.cases:,}" for row in cells)] for op, cells in rows.items()]
-    blocks += ["## Cases compared", "\n".join(f"| {' | '.join(row)} |" for row in table)]
+    targets, grid = text.grid(report)
+    rows = [[escaped(op), *(f"{row.cases:,}" for row in cells)] for op, cells in grid.items()]
+    heads, aligns = ["Op", *map(escaped, targets)], ["---", *["--:"] * len(targets)]
+    blocks += ["## Cases compared", _table(heads, aligns, rows)]
     gaps = [f"{target}: {line}" for target, lines in text.not_checked(report) for line in lines]
     blocks += ["## Not checked", "\n".join(f"- {escaped(gap)}" for gap in gaps + report.notes)]
     return "\n\n".join(blocks) + "\n"
+
+
+def _ids(group: list[Finding]) -> str:
+    return escaped(", ".join(dict.fromkeys(finding.id for finding in group)))
+
+
+def _table(heads: list[str], aligns: list[str], rows: list[list[str]]) -> str:
+    return "\n".join(f"| {' | '.join(row)} |" for row in [heads, aligns, *rows])

@@ -1,15 +1,23 @@
 """The report as one HTML page that needs nothing else."""
 
-from functools import partial
+import math
+from functools import cache, partial
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import Environment, PackageLoader, StrictUndefined, Template
 
-from fuzzspec.model.describe import printable
-from fuzzspec.model.report import Report
+from fuzzspec.model.plain_text import printable
+from fuzzspec.model.report import SEVERITIES, STATUSES, Finding, Report
 from fuzzspec.output import text
+
+SHADES = 5  # One for each power of ten.
 
 
 def report_html(report: Report) -> str:
+    return _template().render(report=report) + "\n"
+
+
+@cache
+def _template() -> Template:
     environment = Environment(
         loader=PackageLoader("fuzzspec.output"),
         autoescape=True,
@@ -17,5 +25,17 @@ def report_html(report: Report) -> str:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters["printable"] = partial(printable, keep="\n")
-    return environment.get_template("report.html").render(report=report, text=text) + "\n"
+    environment.filters.update(
+        printable=partial(printable, keep="\n"), anchor=_anchor, shade=_shade
+    )
+    environment.globals.update(text=text, SEVERITIES=SEVERITIES, STATUSES=STATUSES, SHADES=SHADES)
+    return environment.get_template("report.html")
+
+
+def _anchor(finding: Finding) -> str:
+    """Releases share an id."""
+    return "@".join([finding.id, *finding.target.split("@")[1:]])
+
+
+def _shade(cases: int) -> int:
+    return min(int(math.log10(cases)) + 1, SHADES) if cases else 0

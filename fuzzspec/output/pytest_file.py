@@ -15,7 +15,7 @@ def pytest_file(finding: Finding) -> str:
     comments, _, program = finding.script.partition("\n\n")
     head = f"def test_{re.sub(r'[^A-Za-z0-9]', '_', finding.id)}():"
     body = indented(program.replace("\n\n\n", "\n\n").splitlines())
-    if finding.kind not in ("crash", "hang") and not finding.needs_poison:
+    if finding.kind not in ("crash", "hang") and finding.shrunk and not finding.needs_poison:
         return f"{comments}\n\n\n{head}\n{body}\n"
     # These would take pytest down, or have to start a process of their own.
     return (

@@ -1,34 +1,33 @@
-"""Progress and results in the terminal."""
+"""Results in the terminal: a line for each cause, and details for the worst few."""
 
-import time
 from collections.abc import Iterable
 from pathlib import Path
 
-from rich import box
 from rich.console import Console
-from rich.padding import Padding
-from rich.progress import BarColumn, Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
-from rich.table import Column, Table
 from rich.text import Text
 
-from fuzzspec.model.describe import printable
-from fuzzspec.model.report import Finding, Report
+from fuzzspec.model.plain_text import printable
+from fuzzspec.model.report import SEVERITIES, Finding, Report, TargetReport
 from fuzzspec.output import text
-from fuzzspec.search.events import Activity, Event, Found, Searched
 from fuzzspec.targets.environments import needs_building
 from fuzzspec.targets.registry import target_for
 from fuzzspec.targets.spec import TargetSpec
 
 STYLES = {"new": "bold red", "unconfirmed": "yellow", "known": "dim", "fixed": "green"}
-LOG_SECONDS = 30
+DETAILED = 3
+LOG_WIDTH = 180
 
 
 def make_console(*, stderr: bool = False) -> Console:
-    """Without markup, so that a framework's brackets stay text."""
-    console = Console(stderr=stderr, markup=False, highlight=False, emoji=False)
+    """A framework's text is no markup, and is never wrapped to the start of a line."""
+    console = Console(stderr=stderr, markup=False, highlight=False, emoji=False, soft_wrap=True)
     if not console.is_terminal:
-        console.width = max(console.width, 120)
+        console.width = LOG_WIDTH
     return console
+
+
+def warn(message: str) -> None:
+    make_console(stderr=True).print(f"fuzzspec: warning: {printable(message)}", style="yellow")
 
 
 def announce_environments(specs: Iterable[TargetSpec]) -> None:
@@ -38,86 +37,75 @@ def announce_environments(specs: Iterable[TargetSpec]) -> None:
             make_console(stderr=True).print(line)
 
 
-class LiveProgress:
-    """A bar in a terminal, and a line now and then in a log."""
-
-    def __init__(self) -> None:
-        self._console = make_console(stderr=True)
-        self._progress = Progress(
-            SpinnerColumn(),
-            BarColumn(20),
-            TimeElapsedColumn(),
-            TextColumn("{task.fields[counts]}  {task.description}", markup=False),
-            console=self._console,
-            transient=True,
-            refresh_per_second=4,
-            disable=not self._console.is_terminal,
-        )
-        self._task = self._progress.add_task("", total=1, counts="")
-        self._logged = time.monotonic()
-
-    def __enter__(self) -> "LiveProgress":
-        self._progress.start()
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        if self._console.is_terminal:
-            self._progress.stop()
-
-    def show(self, event: Event, report: Report) -> None:
-        if isinstance(event, Activity):
-            self._progress.update(self._task, description=event.text)
-        elif isinstance(event, Found) and event.finding.status == "new":
-            self._console.print(f"found {event.finding.id}", style="red")
-        elif isinstance(event, Searched):
-            counts = f"{report.cases:,} cases, {len(report.with_status('new'))} new"
-            self._progress.update(self._task, completed=min(event.fraction, 0.999), counts=counts)
-            if not self._console.is_terminal and time.monotonic() - self._logged > LOG_SECONDS:
-                self._logged = time.monotonic()
-                self._console.print(f"{event.fraction:.0%}: {counts}")
-
-
 def print_finding(console: Console, finding: Finding, out: Path) -> None:
-    heading = Text.assemble((finding.status.upper(), STYLES[finding.status]), " ", finding.id)
-    if finding.status in ("known", "fixed"):
-        hint = "its case now passes, so it can leave the known findings"
-        console.print(heading, printable(finding.reason) if finding.status == "known" else hint)
-        return
-    console.print(Padding(heading, (1, 0, 0, 0), expand=False))
-    console.print(f"  {text.title(finding)}", style="bold", soft_wrap=True)
+    console.print()
+    console.print(_heading(finding))
+    console.print(f"  {text.title(finding)}", style="bold")
     for label, value in [*text.details(finding), ("Repro", str(out / finding.repro))]:
-        console.print(Text.assemble((f"  {label:<9}", "dim"), value), soft_wrap=True)
+        console.print(Text.assemble((f"  {label:<9}", "dim"), value))
 
 
 def print_report(report: Report, out: Path) -> None:
-    console = make_console()
-    for finding in text.ordered_findings(report):
-        print_finding(console, finding, out)
-    if report.coverage:
-        console.print(_coverage_table(report))
-    for target, lines in text.not_checked(report):
-        console.print(f"Not checked on {target}", style="bold")
-        for line in lines:
-            console.print(f"  {line}", style="dim", soft_wrap=True)
+    console, causes = make_console(), text.causes(report)
+    new = [group for group in causes if group[0].status == "new"]
+    if len(new) > 1 or (new and len(new[0]) > 1):
+        _print_causes(console, new)
+    for group in new[:DETAILED]:
+        print_finding(console, group[0], out)
+    if others := causes[len(new) :]:
+        console.print()
+        for group in others:
+            _print_line(console, group)
+    console.print()
+    width = max((len(target.target) for target in report.targets), default=0)
+    for target in report.targets:
+        console.print(f"{target.target:<{width}}  {_coverage(report, target)}")
     for note in report.notes:
-        console.print(printable(note), soft_wrap=True)
-    new = report.with_status("new")
-    console.print(f"\n{text.headline(report)}.", style="bold red" if new else "bold green")
+        console.print(printable(note))
+    console.print(f"\n{text.headline(report)}.", style=f"bold {text.colour(report)}")
     if new:
-        console.print('Keep one from failing later runs: fuzzspec accept ID --reason "..."')
-    console.print(f"Report: {out / 'report.html'} and {out / 'report.json'}", soft_wrap=True)
+        console.print('Keep them from failing later runs: fuzzspec accept ID|--all --reason "..."')
+    console.print(f"Report: {out / 'report.html'} and {out / 'report.json'}")
 
 
-def _coverage_table(report: Report) -> Table:
-    targets, rows = text.grid(report)
-    columns = [Column(Text(target), justify="right", overflow="fold") for target in targets]
-    table = Table("Cases compared", *columns, box=box.SIMPLE_HEAD)
-    for op, coverages in rows.items():
-        styles = ["red" * bool(text.findings_in(report, row, "new")) for row in coverages]
-        cells = [f"{row.cases:,}" if row.cases else "-" for row in coverages]
-        table.add_row(op, *map(Text, cells, styles))
-    table.add_row()
-    ran = [target for target in report.targets if not target.unavailable]
-    for kind in max((target.kinds for target in ran), key=len):
-        table.add_row(kind, *(f"{target.kinds.get(kind, 0):,}" for target in ran), style="dim")
-    return table
+def _print_causes(console: Console, groups: list[list[Finding]]) -> None:
+    width, severity = max(len(group[0].id) for group in groups), None
+    for group in groups:
+        if group[0].severity != severity:
+            severity = group[0].severity
+            console.print(f"Severity {severity}: {SEVERITIES[severity]}", style="bold")
+        _print_line(console, group, min(width, 36))
+
+
+def _print_line(console: Console, group: list[Finding], width: int = 0) -> None:
+    first = group[0]
+    words = {
+        "known": printable(first.reason),
+        "fixed": "its case now passes, so it can leave the known findings",
+    }.get(first.status, text.group_title(group))
+    line = Text.assemble(_heading(first), " " * (width - len(first.id)), "  ", words)
+    line.truncate(max(console.width, len(first.id) + 40), overflow="ellipsis")
+    console.print(line)
+
+
+def _heading(finding: Finding) -> Text:
+    return Text.assemble(
+        (finding.status.upper(), STYLES[finding.status]), " ", printable(finding.id)
+    )
+
+
+def _coverage(report: Report, target: TargetReport) -> str:
+    if target.unavailable:
+        return printable(f"cannot run: {target.unavailable}")
+    rows = [row for row in report.coverage if row.target == target.target]
+    empty = [row.op for row in rows if not row.cases]
+    parts = [
+        f"{sum(row.cases for row in rows):,} cases in {len(rows) - len(empty)} of {len(rows)} ops"
+    ]
+    if unchecked := sum(sum(row.not_checked.values()) for row in rows):
+        parts.append(f"{unchecked:,} not checked")
+    if fallbacks := sum(sum(row.fallbacks.values()) for row in rows):
+        parts.append(f"{fallbacks:,} ran partly on another backend")
+    if empty:
+        parts.append(f"none in {', '.join(empty)}")
+    return "; ".join(parts)

@@ -2,10 +2,11 @@
 
 from collections import Counter
 
-from fuzzspec.model.describe import printable
-from fuzzspec.model.report import STATUSES, Coverage, Finding, Report
+from fuzzspec.model.plain_text import printable
+from fuzzspec.model.report import SEVERITIES, STATUSES, Coverage, Finding, Report
 
 ENDINGS = {"running": " so far", "interrupted": ", when interrupted", "failed": ", when it failed"}
+NOT_SHRUNK = "No: time ran out. A later run takes it up from the corpus."
 
 
 def title(finding: Finding) -> str:
@@ -14,11 +15,14 @@ def title(finding: Finding) -> str:
 
 def details(finding: Finding) -> list[tuple[str, str]]:
     backends = "; ".join(f"{name} {answer}" for name, answer in finding.backends.items())
+    severity = SEVERITIES.get(finding.severity)
     rows = [
         ("Case", finding.call),
         ("When", " ".join(finding.explanation)),
+        ("Shrunk", NOT_SHRUNK if not finding.shrunk and finding.status == "new" else ""),
         ("Passes", finding.nearest_passing),
         ("Backends", backends),
+        ("Severity", f"{finding.severity}, {severity}" if severity else ""),
         ("Accepted", finding.reason),
     ]
     return [(label, printable(text)) for label, text in rows if text]
@@ -29,16 +33,36 @@ def finding_text(finding: Finding) -> str:
     return "\n".join([f"{title(finding)} [{finding.id}]", *rows, "", finding.script])
 
 
-def ordered_findings(report: Report) -> list[Finding]:
-    return sorted(report.findings, key=lambda f: (STATUSES.index(f.status), f.target, f.op, f.id))
+def causes(report: Report) -> list[list[Finding]]:
+    """The findings that are shown together: the new ones first, and of those the worst."""
+    groups: dict[tuple[str, str], list[Finding]] = {}
+    for finding in sorted(report.findings, key=lambda f: STATUSES.index(f.status)):
+        # Each entry that can leave the known findings has to be named.
+        label = finding.id if finding.status == "fixed" else finding.cause
+        groups.setdefault((finding.status, label), []).append(finding)
+    return list(groups.values())
+
+
+def group_title(group: list[Finding]) -> str:
+    ops, targets = dict.fromkeys(f.op for f in group), dict.fromkeys(f.target for f in group)
+    return printable(f"{', '.join(ops)} on {', '.join(targets)}: {group[0].message}")
 
 
 def headline(report: Report) -> str:
     counts = Counter(finding.status for finding in report.findings)
     new = f"{counts['new'] or 'No'} new finding{'s' * (counts['new'] != 1)}"
+    distinct = len({finding.cause for finding in report.with_status("new")})
+    if distinct < counts["new"]:
+        new += f" of {distinct} cause{'s' * (distinct != 1)}"
     others = [f"{counts[status]} {status}" for status in STATUSES[1:] if counts[status]]
-    ending = ENDINGS.get(report.state, "")
+    ending = ENDINGS.get(report.state, ", with work left undone" * bool(report.unfinished))
     return f"{', '.join([new, *others])} in {report.cases:,} cases{ending} (seed {report.seed})"
+
+
+def colour(report: Report) -> str:
+    if report.with_status("new"):
+        return "red"
+    return "green" if report.state == "finished" and not report.unfinished else "yellow"
 
 
 def gaps_of(coverage: Coverage) -> list[str]:

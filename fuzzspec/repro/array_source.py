@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from fuzzspec.execution.prepared import PreparedCase
+from fuzzspec.execution.prepared import LoadedCase
 from fuzzspec.model.arrays import COTANGENT, PADDING, axis_order, view_index
 from fuzzspec.model.case import PLAIN_LAYOUT, Input, Recipe
 from fuzzspec.model.dtypes import Array
@@ -44,7 +44,7 @@ def array_source(array: Array) -> str:
     return f'np.array({text}, "{array.dtype}")'
 
 
-def input_lines(prepared: PreparedCase) -> list[str]:
+def input_lines(prepared: LoadedCase) -> list[str]:
     """Lines that define every array that `run` takes."""
     inputs, lines = prepared.case.named_inputs(), []
     cotangents = 0

@@ -2,15 +2,19 @@
 
 import textwrap
 from collections.abc import Sequence
+from itertools import chain
 
 from fuzzspec.execution.outcome import Outcome
-from fuzzspec.execution.prepared import PreparedCase
-from fuzzspec.model.describe import printable
+from fuzzspec.execution.prepared import LoadedCase, earlier_calls
+from fuzzspec.execution.started import StartedTarget
+from fuzzspec.identity.ids import framework_of
+from fuzzspec.model.plain_text import printable
 from fuzzspec.model.report import Finding
 from fuzzspec.repro.array_source import input_lines
 from fuzzspec.repro.check_source import value_check, whole_check
 from fuzzspec.targets.base import indented
-from fuzzspec.worker.client import COMPILE_SECONDS, POISON_ENVIRONMENT, THREAD_ENVIRONMENT
+from fuzzspec.worker.host import POISON_ENVIRONMENT, THREAD_ENVIRONMENT
+from fuzzspec.worker.session import COMPILE_SECONDS
 
 POISON = """\
 import os
@@ -21,79 +25,78 @@ poisoned = {environment}
 if any(os.environ.get(name) != value for name, value in poisoned.items()):
     os.execve(sys.executable, [sys.executable, __file__], {{**os.environ, **poisoned}})
 """
+SUPERVISOR = """\
+import os
+import sys
+
+# The call ends its process with status 0, so a parent checks that it gets to the last line.
+if child := os.fork():
+    finished = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]) == 77
+    sys.exit(0 if finished else "The process ended before the call returned.")
+"""
 
 
-class Repro:
-    def __init__(
-        self,
-        finding: Finding,
-        outcome: Outcome,
-        earlier: Sequence[PreparedCase],
-        numpy_version: str,
-        timeout: float,
-    ) -> None:
+def script_with(finding: Finding, started: StartedTarget, program: str) -> str:
+    """The finding in comments, a blank line, and then the program."""
+    target = started.target
+    backends = [f"{name} {answer}" for name, answer in finding.backends.items()]
+    framework = framework_of(finding.target) if started.isolates else "kernel"
+    paragraphs = [
+        f"{finding.op} on {target.spec.unversioned}: {finding.message}",
+        " ".join([*finding.explanation, *["It is not fully shrunk."] * (not finding.shrunk)]),
+        f"Other backends: {'; '.join(backends)}." if backends else "",
+        f"Seen with {framework} {target.version} and NumPy {started.facts.numpy}."
+        f" fuzzspec finding {finding.id}.",
+    ]
+    lines = [
+        line
+        for text in paragraphs
+        for line in textwrap.wrap(printable(text), 96, break_on_hyphens=False)
+    ]
+    # Python reads "coding:" in the first two lines as the file's encoding.
+    comments = [f"# {line}".replace("coding", "coding ", at < 2) for at, line in enumerate(lines)]
+    return "\n".join([*comments, "", program])
+
+
+class ReproProgram:
+    def __init__(self, finding: Finding, outcome: Outcome, timeout: float, poisoned: bool) -> None:
         self.finding, self.prepared, self.failure = finding, outcome.prepared, outcome.failure
-        self.earlier, self.numpy_version, self.timeout = earlier, numpy_version, timeout
+        self.timeout, self.poisoned = timeout, poisoned
         self.target = self.prepared.program.target
 
-    def script(self) -> str:
-        return "\n\n".join([self._comments(), self._program()]) + "\n"
-
-    def _comments(self) -> str:
-        finding, spec = self.finding, self.target.spec
-        framework = spec.backend if spec.name == "module" else spec.name
-        backends = [f"{name} {answer}" for name, answer in finding.backends.items()]
-        paragraphs = [
-            f"{finding.op} on {spec.unversioned}: {finding.message}",
-            " ".join(finding.explanation),
-            f"Other backends: {'; '.join(backends)}." if backends else "",
-            f"Seen with {framework} {self.target.version} and NumPy {self.numpy_version}."
-            f" fuzzspec finding {finding.id}.",
-        ]
-        lines = [
-            line
-            for text in paragraphs
-            for line in textwrap.wrap(printable(text), 96, break_on_hyphens=False)
-        ]
-        # Python reads "coding:" in the first two lines as the file's encoding.
-        return "\n".join(
-            f"# {line}".replace("coding", "coding ", at < 2) for at, line in enumerate(lines)
-        )
-
-    def _program(self) -> str:
-        start = ""
-        if self.finding.needs_poison:
+    def text(self) -> str:
+        start = end = ""
+        if self.poisoned:
             settings = {**POISON_ENVIRONMENT, **THREAD_ENVIRONMENT, **self.target.environment}
             entries = "".join(f'    "{name}": "{value}",\n' for name, value in settings.items())
             start = POISON.format(environment=f"{{\n{entries}}}") + "\n"
         if self.finding.kind == "hang":
             start += "import faulthandler\n\n"
-        return f"{start}{self.target.header()}\n\n\n{self._body()}"
+        if self.finding.kind == "crash" and self.finding.message.endswith("exit status 0"):
+            start, end = f"{start}{SUPERVISOR}\n", "\nsys.exit(77)"
+        return f"{start}{self.target.header()}\n\n\n{self._body()}{end}\n"
 
     def _body(self) -> str:
-        blocks = [self.target.poison] if self.finding.needs_poison else []
+        blocks = [self.target.poison] if self.poisoned else []
         graph = ""
-        for prepared in [*self.earlier, self.prepared]:
-            source = prepared.program.source
+        for loaded in chain(earlier_calls(self.prepared.case, self.target), [self.prepared]):
+            source = loaded.program.source
             blocks += [source.graph] * (source.graph != graph) + [source.run]
-            graph, lines = source.graph, input_lines(prepared)
-            if prepared is self.prepared:
+            graph, lines = source.graph, input_lines(loaded)
+            if loaded is self.prepared:
                 lines += self._test()
             else:
-                call = self._call(prepared)
-                lines += ["try:", f"    {call}", "except Exception:", "    pass"]
+                lines += ["try:", f"    {self._call(loaded)}", "except Exception:", "    pass"]
                 lines.insert(0, "# An earlier call, which the failure needs.")
             blocks.append("\n".join(lines))
         return "\n\n\n".join(block.strip("\n") for block in blocks if block)
 
-    def _call(self, prepared: PreparedCase, arrays: Sequence[str] = ()) -> str:
+    def _call(self, prepared: LoadedCase, arrays: Sequence[str] = ()) -> str:
         source = prepared.program.source
-        sizes = [
-            f"{name}={size}" for name, size in zip(source.sizes, prepared.request[2], strict=True)
-        ]
+        sizes = [f"{name}={size}" for name, size in zip(source.sizes, prepared.sizes, strict=True)]
         return f"run({', '.join([*(arrays or self._loads(prepared)), *sizes])})"
 
-    def _loads(self, prepared: PreparedCase, copy: str = "") -> list[str]:
+    def _loads(self, prepared: LoadedCase, copy: str = "") -> list[str]:
         source = prepared.program.source
         pairs = zip(source.loads, source.arrays, strict=True)
         return [load.format(array=name + copy) for load, name in pairs]
@@ -102,7 +105,7 @@ class Repro:
         return self.prepared.program.source.read.format(tensor=tensor)
 
     def _test(self) -> list[str]:
-        lines = ["poison()"] * bool(self.finding.needs_poison and self.target.poison)
+        lines = ["poison()"] * bool(self.poisoned and self.target.poison)
         if self.finding.kind == "hang":
             seconds = self.timeout + COMPILE_SECONDS * bool(self.target.compiler_frames)
             lines.append(f"faulthandler.dump_traceback_later({seconds:g}, exit=True)")
@@ -152,11 +155,20 @@ class Repro:
             for at, expected in enumerate(prepared.expectation.results):
                 lines += [f"actual = {self._read(f'results[{at}]')}", *whole_check(expected)]
             return lines
-        assert failure.expected is not None and failure.actual is not None and failure.mismatch
+        assert failure.expected is not None
         expected, lines = failure.expected, [f"result = {call}[{failure.result}]"]
+        if failure.actual is None or failure.mismatch is None:
+            numbers = f'np.asarray({self._read("result")}).dtype.kind in "biufc"'
+            return [*lines, f"assert {numbers}, repr(result)"]
         if failure.kind == "dtype":
-            name = 'str(result.dtype).strip("<>\'").rpartition(".")[2].rstrip("_")'
-            return [*lines, f"dtype = {name}", f'assert dtype == "{expected.dtype}", dtype']
+            dtype = '(result if hasattr(result, "dtype") else np.asarray(result)).dtype'
+            name = 'str(dtype).strip("<>\'").rpartition(".")[2].rstrip("_")'
+            return [
+                *lines,
+                f"dtype = {dtype}",
+                f"dtype = {name}",
+                f'assert dtype == "{expected.dtype}", dtype',
+            ]
         lines.append(f"actual = {self._read('result')}")
         if failure.mismatch.wrong is None:
             return [*lines, f"assert actual.shape == {expected.value.shape}, actual.shape"]

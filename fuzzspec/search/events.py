@@ -1,27 +1,33 @@
-"""What the engine tells its listeners."""
+"""What a run tells its listeners."""
 
 from dataclasses import dataclass
-
-from fuzzspec.model.report import Finding
 
 
 @dataclass
 class Activity:
     """What the run is busy with now."""
 
-    text: str
+    texts: list[str]
 
 
 @dataclass
 class Searched:
-    """A round has ended, and the report's counts have grown."""
+    """The report's counts have grown."""
 
     fraction: float
 
 
 @dataclass
-class Found:
-    finding: Finding
+class FindingsChanged:
+    urgent: bool  # One more would fail the run, so the reports must say so at once.
 
 
-Event = Activity | Searched | Found
+@dataclass
+class Superseded:
+    """The case that was stored under a provisional id has been traced to a finding."""
+
+    target: str
+    name: str
+
+
+Event = Activity | Searched | FindingsChanged | Superseded

@@ -1,26 +1,49 @@
-"""The findings of a run, one for each cause."""
+"""The findings of a run whose conditions are known, one for each cause on each target."""
 
 from collections import defaultdict
 
 from fuzzspec.identity.conditions import Causes, Sighting
 from fuzzspec.model.report import Conditions, Finding, KnownFinding
-from fuzzspec.triage.investigate import Verdict
+from fuzzspec.triage.inquiry import Inquiry
+
+COMPLETED_LATER = ("explanation", "backends", "repeats", "needs_poison", "script")
 
 
 class FindingList:
-    def __init__(self, findings: list[Finding]) -> None:
-        self.findings = findings
-        self._sightings: dict[str, Sighting] = {}
+    def __init__(self) -> None:
+        self._findings: list[Finding] = []
+        self._sightings: dict[tuple[str, str], Sighting] = {}
+        self._present_ids: dict[tuple[str, str], str] = {}  # Of known findings, to stored ids.
         self._assumed: dict[str, dict[str, list[Conditions]]] = defaultdict(dict)
 
+    def listed(self) -> list[Finding]:
+        """An entry that another release of the target still needs is not fixed."""
+        needed = {finding.id for finding in self._findings if finding.status == "known"}
+        return [f for f in self._findings if f.status != "fixed" or f.id not in needed]
+
+    def holds(self, finding: Finding | None) -> bool:
+        return any(other is finding for other in self._findings)
+
     def assume(self, target: str, known: KnownFinding) -> None:
-        """Excuse a known finding in an op that is not searched, but can feed one that is."""
-        self._assumed[target][known.id] = known.conditions
+        """Excuse a known finding whose case is not replayed."""
+        self._assumed[target].setdefault(known.id, []).extend(known.conditions)
+
+    def add_rechecked(self, finding: Finding, present_id: str) -> Finding:
+        """Entries that were accepted on two releases can share an id."""
+        if present_id:
+            self._present_ids[finding.target, present_id] = finding.id
+        same = self._named(finding.target, finding.id)
+        if same and finding.status == "known" == same.status:
+            _add_conditions(same, finding.conditions)
+        if same and (same.status == "known" or finding.status == "fixed"):
+            return same
+        self._findings = [*(other for other in self._findings if other is not same), finding]
+        return finding
 
     def causes(self, target: str) -> Causes:
         return self._assumed[target] | {
             finding.id: finding.conditions
-            for finding in self.findings
+            for finding in self._findings
             if finding.target == target and finding.status in ("new", "known")
         }
 
@@ -28,31 +51,39 @@ class FindingList:
         if finding := self._named(target, name):
             finding.sightings += sightings
 
-    def enter(self, target: str, verdict: Verdict) -> Finding | None:
-        """Record a verdict, and return its finding if the cause was not listed before."""
-        finding, sighting = verdict.finding, verdict.sighting
-        if finding is None:
-            if original := self._named(target, verdict.duplicate_of or ""):
-                _add_sighting(original, verdict.aliases)
+    def enter(self, target: str, inquiry: Inquiry, known: Finding | None) -> Finding | None:
+        """Record an explained failure, and return its finding if its cause was not listed."""
+        finding = inquiry.finding
+        ways = [*(finding.conditions if finding else []), *inquiry.aliases]
+        if known and finding and ways:
+            self._present_ids[target, finding.id] = known.id
+            _add_conditions(known, ways)
+        if known:
             return None
-        finding.conditions += verdict.aliases
-        # Another job may have found the same cause in the meantime.
-        fitting = sighting and sighting.cause_among(self.causes(target))
-        same = self._named(target, fitting or finding.id)
+        causes, name = self.causes(target), inquiry.duplicate_of
+        if finding:  # Another job may have found the same cause in the meantime.
+            name = inquiry.sighting.cause_among(causes) or finding.id
+            name = self._present_ids.get((target, name), name)
+        same = self._named(target, name)
         if same and same.status != "fixed":
-            _add_sighting(same, finding.conditions)
+            same.sightings += 1
+            _add_conditions(same, ways)
             return None
-        if not finding.script:  # Its cause is assumed, or has been merged into another.
+        if finding is None or name in causes:
             return None
-        for other in list(self.findings):
+        finding.conditions = ways
+        for other in list(self._findings):
             if other is same or self._is_special_case(other, finding):
-                self.findings.remove(other)
+                self._findings = [kept for kept in self._findings if kept is not other]
                 finding.sightings += other.sightings
-                finding.conditions += other.conditions if other is not same else []
-        if sighting:
-            self._sightings[finding.id] = sighting
-        self.findings.append(finding)
+                _add_conditions(finding, other.conditions if other is not same else [])
+        self._sightings[target, finding.id] = inquiry.sighting
+        self._findings.append(finding)
         return finding
+
+    def complete(self, listed: Finding, later: Finding) -> None:
+        for name in COMPLETED_LATER:
+            setattr(listed, name, getattr(later, name))
 
     def _is_special_case(self, earlier: Finding, later: Finding) -> bool:
         """Whether the earlier finding is the later one's cause, less well shrunk."""
@@ -60,13 +91,12 @@ class FindingList:
             earlier.status in ("new", "unconfirmed")
             and earlier.target == later.target
             and (later.case.elements() <= earlier.case.elements() or later.kind == "dtype")
-            and any(map(self._sightings[earlier.id].fits, later.conditions))
+            and any(map(self._sightings[earlier.target, earlier.id].fits, later.conditions))
         )
 
     def _named(self, target: str, name: str) -> Finding | None:
-        return next((f for f in self.findings if (f.target, f.id) == (target, name)), None)
+        return next((f for f in self._findings if (f.target, f.id) == (target, name)), None)
 
 
-def _add_sighting(finding: Finding, conditions: list[Conditions]) -> None:
-    finding.sightings += 1
-    finding.conditions += [way for way in conditions if way not in finding.conditions]
+def _add_conditions(finding: Finding, ways: list[Conditions]) -> None:
+    finding.conditions = list(dict.fromkeys([*finding.conditions, *ways]))

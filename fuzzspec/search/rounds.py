@@ -1,52 +1,44 @@
-"""One round of the search: draw cases for a target and an op, run them, and sort the outcomes."""
+"""One round of the search: run some draws for a target and an op, and sort the outcomes."""
 
 import itertools
-import time
 from array import array
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
-from msgspec.structs import replace
-
+from fuzzspec.execution.case_runner import CaseRunner
 from fuzzspec.execution.job import Job
-from fuzzspec.execution.outcome import Outcome, judge
+from fuzzspec.execution.outcome import LACKS, Outcome, judge
 from fuzzspec.execution.prepared import PreparedCase, PreparedProgram, prepare
 from fuzzspec.execution.started import StartedTarget, Worker
-from fuzzspec.identity.conditions import Causes, Sighting, sighting_of
+from fuzzspec.identity.conditions import Causes, sighting_of
 from fuzzspec.model.case import Case
-from fuzzspec.model.report import Kind
+from fuzzspec.model.scope import Scope
 from fuzzspec.model.semantics import Unchecked
 from fuzzspec.search.coverage import tag_of
-from fuzzspec.strategies.chooser import SeededChooser
-from fuzzspec.strategies.programs import draw_program
-from fuzzspec.strategies.variants import variants
-from fuzzspec.targets.base import Target
+from fuzzspec.search.draws import Draw, drawn_programs, plain_programs
+from fuzzspec.triage.findings import suspect_of
+from fuzzspec.triage.inquiry import Suspect
+from fuzzspec.worker.deadline import Deadline, OutOfTime
+from fuzzspec.worker.replies import Raised, Returned, Stalled
 
-DRAWS_PER_PROGRAM = 200  # Before giving up on finding one that the target can express.
 CALLS_PER_WORKER = 20_000
 MEMORY_PER_WORKER = 3 << 30
+LARGEST_BATCH = 32  # On a compiled target.
+MOST_UNANSWERED = 5  # In a row. A compile that fails is not cached, so each may cost one.
+AFTER_A_STALL = "not run, as an earlier call of the same round did not return"
+AFTER_ERRORS = "not run, as the same program gave no answer for the cases before it"
+FITS_A_HANG = "not run, as it fits a hang that was already found"
+CUT_OFF = "the deadline came before the call returned"
+
+Numbered = tuple[PreparedCase, int]  # With its position in its draw.
 
 
 class Round(NamedTuple):
-    """Which cases a round holds follows from the job's seed and these alone."""
-
-    op: str
-    number: int
-    cases: int
-
-
-History = list[tuple[Round, list[int]]]  # Rounds, with the positions of the cases that ran.
-
-
-@dataclass
-class Suspect:
-    case: Case
-    kind: Kind
-    message: str
-    sighting: Sighting
-    history: History = field(default_factory=list)
+    draws: list[Draw]
+    seconds: float  # After these it starts no further program, but for the op's plainest calls.
+    most_seconds: float  # After these it also leaves the cases of a program that is compiled.
 
 
 @dataclass
@@ -57,138 +49,99 @@ class RoundResult:
     fallbacks: Counter[str] = field(default_factory=Counter)
     sightings: Counter[str] = field(default_factory=Counter)
     suspects: list[Suspect] = field(default_factory=list)
-    barren: bool = False  # The target can express no case of this op.
+    calls: int = 0
+    barren: bool = False  # The target can express no case of this op within the job's scope.
+    lacks: bool = False  # It can run none in any scope.
 
 
-def round_size(target: Target) -> int:
-    return max(target.cases_per_program, 192 if target.specialisation == "nothing" else 48)
+def search(started: StartedTarget, job: Job, round: Round, causes: Causes) -> RoundResult:
+    searcher = _Searcher(started, job, round, causes)
+    try:
+        for at, draw in enumerate(round.draws):
+            if at == 0 or not searcher.soft.passed:
+                searcher.run(draw)
+    except OutOfTime:
+        searcher.result.unchecked[CUT_OFF] += 1
+    return searcher.result
 
 
-def drawn_programs(
-    started: StartedTarget, job: Job, round: Round, unchecked: Counter[str]
-) -> Iterator[tuple[PreparedProgram, list[Case]]]:
-    target, scope = started.target, started.scope(job.scope)
-    if round.op not in scope.ops or not scope.dtypes:
-        unchecked[f"the target has no {round.op if scope.dtypes else 'such dtype'}"] += 0
-        return
-    choose = SeededChooser(f"{job.seed}/{round.op}/{round.number}")
-    share = target.cases_per_program
-    if round.cases < round_size(target):  # A short search still deserves several programs.
-        share = min(share, max(round.cases // 4, 1))
-    left, misses = round.cases, 0
-    while left and misses < DRAWS_PER_PROGRAM:
-        program = draw_program(choose, round.op, scope, compiled=target.specialisation != "nothing")
-        static = (
-            target.specialisation == "shapes" or len(program.sizes) > target.most_unknown_lengths
-        )
-        program = replace(
-            program, static=static or (target.has_dynamic_shapes and choose.chance(0.3))
-        )
-        misses += 1
-        try:
-            ready = PreparedProgram(program, target)
-        except Unchecked as reason:
-            unchecked[str(reason)] += 1
-            continue
-        if scope.admits(program) and (scope.refusals or ready.calls[-1].wiring):
-            drawn = variants(choose, program, ready.calls, scope, target.specialisation)
-            # With its lengths fixed, a program has only values left to vary.
-            fixed = program.static and target.has_dynamic_shapes
-            cases = list(itertools.islice(drawn, min(max(share // 4, 1) if fixed else share, left)))
-            left, misses = left - len(cases), 0
-            yield ready, cases
-
-
-def cases_in(started: StartedTarget, job: Job, history: History) -> list[Case]:
-    """Draw again the cases that a worker has run."""
-    cases = []
-    for round, positions in history:
-        drawn = [
-            case for _, some in drawn_programs(started, job, round, Counter()) for case in some
-        ]
-        cases += [drawn[position] for position in positions]
-    return cases
-
-
-def search(
-    started: StartedTarget, job: Job, round: Round, causes: Causes, seconds: float
-) -> RoundResult:
-    return _Search(started, job, round, causes, time.monotonic() + seconds).run()
-
-
-class _Search:
-    def __init__(
-        self, started: StartedTarget, job: Job, round: Round, causes: Causes, deadline: float
-    ) -> None:
-        self.started, self.job, self.round, self.causes = started, job, round, causes
-        self.deadline, self.result = deadline, RoundResult()
-        self.reported: set[tuple[int, str]] = set()
-        self.stalled = False
+class _Searcher:
+    def __init__(self, started: StartedTarget, job: Job, round: Round, causes: Causes) -> None:
+        self.started, self.job, self.causes, self.result = started, job, causes, RoundResult()
+        self.soft, self.firm = Deadline(round.seconds), Deadline(round.most_seconds)
+        self.reported: set[tuple[object, str]] = set()
+        self.first_alike: dict[tuple[object, ...], Suspect] = {}
+        self.stalled, self.unanswered = False, 0
         self.hangs = any(way.symptom == "hang" for ways in causes.values() for way in ways)
 
-    def run(self) -> RoundResult:
-        positions, waiting = itertools.count(), []
-        for ready, cases in drawn_programs(
-            self.started, self.job, self.round, self.result.unchecked
-        ):
-            prepared_cases = list(self._trials(ready, list(zip(cases, positions, strict=False))))
-            if self.started.target.specialisation == "nothing":
-                waiting += prepared_cases
-            else:
-                self._run_graph(prepared_cases)
-            if time.monotonic() > self.deadline:
+    def run(self, draw: Draw) -> None:
+        started, result = self.started, self.result
+        positions = itertools.count()
+        waiting: list[Numbered] = []
+        for drawn in drawn_programs(started, self.job, draw, result.unchecked):
+            numbered = list(zip(drawn.cases, positions, strict=False))
+            if self.soft.passed and not drawn.plain and (result.calls or waiting):
                 break
-        self._run(waiting)
-        self.result.barren = next(positions) == 0
-        return self.result
+            if drawn.plain or started.target.specialisation != "nothing":
+                self._run_program(draw, drawn.program, numbered)
+            else:
+                waiting += self._prepared(drawn.program, numbered)
+            if drawn.plain and not result.digests and _lacks_a_function(result):
+                result.lacks = result.barren = True
+                return
+        self._run(draw, waiting, self.soft)
+        if next(positions) == 0:
+            result.barren = True
+            result.lacks = not plain_programs(started.target, started.scope(Scope()), draw.op)
 
-    def _trials(
-        self, ready: PreparedProgram, cases: list[tuple[Case, int]]
-    ) -> Iterator[tuple[PreparedCase, int]]:
+    def _prepared(
+        self, program: PreparedProgram, cases: Iterable[tuple[Case, int]]
+    ) -> Iterator[Numbered]:
         for case, position in cases:
             try:
-                ready = ready if ready.serves(case) else PreparedProgram(case, ready.target)
-                prepared = prepare(case, ready)
+                program = program if program.serves(case) else PreparedProgram(case, program.target)
+                prepared = prepare(case, program)
             except Unchecked as reason:
                 self.result.unchecked[str(reason)] += 1
                 continue
             if prepared.expectation.refusal is not None and not self.job.scope.refusals:
                 continue
             if self.hangs and sighting_of(prepared, "hang").cause_among(self.causes):
-                self.result.unchecked["not run, as it fits a hang that was already found"] += 1
+                self.result.unchecked[FITS_A_HANG] += 1
                 continue
             yield prepared, position
 
-    def _run_graph(self, prepared_cases: list[tuple[PreparedCase, int]]) -> None:
+    def _run_program(
+        self, draw: Draw, program: PreparedProgram, cases: list[tuple[Case, int]]
+    ) -> None:
         """In growing batches: a graph that fails to build would be built again for every case."""
-        size = 1
-        while prepared_cases and time.monotonic() < self.deadline:
-            batch, prepared_cases, size = (
-                prepared_cases[:size],
-                prepared_cases[size:],
-                min(size * 4, 32),
-            )
-            if self._run(batch) > len(batch) // 2 or self.stalled:
-                break
+        size, self.unanswered = 1, 0
+        while cases and not self.stalled and self.unanswered < MOST_UNANSWERED:
+            self._run(draw, list(self._prepared(program, cases[:size])), self.firm)
+            cases, size = cases[size:], 1 if self.unanswered else min(size * 4, LARGEST_BATCH)
+            if self.firm.passed:
+                return
+        if cases:
+            self.result.unchecked[AFTER_A_STALL if self.stalled else AFTER_ERRORS] += len(cases)
 
-    def _run(self, prepared_cases: Sequence[tuple[PreparedCase, int]]) -> int:
-        """Run them all, and count the calls that gave no answer."""
-        done = unanswered = 0
-        while done < len(prepared_cases) and (not done or time.monotonic() < self.deadline):
+    def _run(self, draw: Draw, batch: list[Numbered], limit: Deadline) -> None:
+        done = 0
+        while done < len(batch) and not self.stalled and not (done and limit.passed):
             worker = self._worker()
             ran: list[int] = []
-            self.started.history.append((self.round, ran))
-            for reply in worker.run(
-                [t.request for t, _ in prepared_cases[done:]], self.job.timeout
-            ):
-                prepared, position = prepared_cases[done]
+            self.started.history.append((draw, ran))
+            requests = [prepared.request() for prepared, _ in batch[done:]]
+            for reply in worker.run(requests, self.job.timeout, limit.left()):
+                prepared, position = batch[done]
                 self._record(judge(prepared, reply, self.job.tolerance))
                 ran.append(position)
-                done, unanswered = done + 1, unanswered + (reply[0] != "returned")
-            self.stalled = reply[0] in ("hung", "compiling")
-            if self.stalled:
-                break  # Each further one would cost the whole timeout.
-        return unanswered
+                done += 1
+                unbuilt = isinstance(reply, Raised) and reply.building
+                self.unanswered += MOST_UNANSWERED if unbuilt else 1
+                self.unanswered *= not isinstance(reply, Returned)
+                self.stalled = isinstance(reply, Stalled)  # Each further one costs the timeout.
+        if self.stalled and done < len(batch):
+            self.result.unchecked[AFTER_A_STALL] += len(batch) - done
 
     def _worker(self) -> Worker:
         started, worker = self.started, self.started.search_worker
@@ -202,6 +155,7 @@ class _Search:
 
     def _record(self, outcome: Outcome) -> None:
         result, prepared, failure = self.result, outcome.prepared, outcome.failure
+        result.calls += 1
         if outcome.unchecked:
             result.unchecked[outcome.unchecked] += 1
             return
@@ -211,13 +165,19 @@ class _Search:
             result.fallbacks[outcome.fallback] += 1
         if failure is None:
             return
-        sighting = sighting_of(prepared, failure.symptom)
-        cause, program = sighting.cause_among(self.causes), id(prepared.case.steps)
-        if cause:
+        case = prepared.case
+        program = case.steps, case.phase, tuple((x.shape, x.dtype) for x in case.inputs)
+        if cause := sighting_of(prepared, failure.symptom).cause_among(self.causes):
             result.sightings[cause] += 1
         elif (program, failure.symptom) not in self.reported:
             self.reported.add((program, failure.symptom))
-            history = [(round, list(positions)) for round, positions in self.started.history]
-            result.suspects.append(
-                Suspect(prepared.case, failure.kind, failure.message, sighting, history)
-            )
+            kind = failure.symptom, case.phase, *(step.op for step in case.steps)
+            runner = CaseRunner(self.started, self.job)
+            suspect = suspect_of(runner, outcome, self.first_alike.get(kind))
+            self.first_alike.setdefault(kind, suspect)
+            *before, (draw, ran) = self.started.history
+            result.suspects.append(replace(suspect, history=[*before, (draw, list(ran))]))
+
+
+def _lacks_a_function(result: RoundResult) -> bool:
+    return any(reason.startswith(LACKS) for reason in result.unchecked)

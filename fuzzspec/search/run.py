@@ -1,67 +1,40 @@
-"""A whole run: starts the targets, replays what is stored, and shares out the search."""
+"""A whole run: starts the targets, replays what is stored, then searches and triages in turn."""
 
-import math
 import time
 import zlib
-from collections import defaultdict, deque
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import partial
 from importlib.metadata import version
+from itertools import chain, zip_longest
 from typing import Any
 
 from fuzzspec.errors import TargetUnavailable
+from fuzzspec.execution.case_runner import Study
 from fuzzspec.execution.job import Job
-from fuzzspec.execution.pools import Pool, Task
+from fuzzspec.execution.outcome import LACKS
+from fuzzspec.execution.pools import Pool
 from fuzzspec.execution.started import StartedTarget
-from fuzzspec.model.case import Case
-from fuzzspec.model.ops import FIRST_OPS
-from fuzzspec.model.report import Coverage, KnownFinding, Report, TargetReport
+from fuzzspec.identity.conditions import Causes
+from fuzzspec.identity.ids import is_provisional, provisional_id
+from fuzzspec.identity.ranking import ranked
+from fuzzspec.model.report import Coverage, Finding, KnownFinding, Report, TargetReport
+from fuzzspec.search.backlog import Backlog, Lead
+from fuzzspec.search.clock import Budget, Clock
 from fuzzspec.search.coverage import CaseCounter
-from fuzzspec.search.events import Activity, Event, Found, Searched
+from fuzzspec.search.dispatch import Dispatcher
+from fuzzspec.search.draws import draw_size, latest_calls
+from fuzzspec.search.events import Event, FindingsChanged, Searched, Superseded
 from fuzzspec.search.finding_list import FindingList
-from fuzzspec.search.rounds import Round, RoundResult, Suspect, round_size, search
+from fuzzspec.search.rounds import RoundResult, search
+from fuzzspec.search.schedule import Lane, Schedule
+from fuzzspec.search.shortfalls import NO_TIME_TO_START, record_shortfalls
+from fuzzspec.search.stored import CorpusCase, Stored, is_wanted
 from fuzzspec.targets.spec import parse_spec
-from fuzzspec.triage.investigate import Verdict, investigate
+from fuzzspec.triage.inquiry import SHRINKING, Inquiry, Suspect
+from fuzzspec.triage.investigate import advance
 from fuzzspec.triage.replay import Recheck, recheck_known, replay_case
-
-Handler = Callable[[Any, float], None]
-
-
-@dataclass(frozen=True)
-class Budget:
-    seconds: float = math.inf
-    examples: float = math.inf  # For each target and op.
-    findings: float = math.inf
-
-
-@dataclass
-class Stored:
-    known: Sequence[KnownFinding] = ()
-    corpus: Sequence[tuple[str, Case]] = ()  # Each with its target, less the version.
-
-
-@dataclass(eq=False)
-class Lane:
-    """The search of one op on one target."""
-
-    job: Job
-    target: TargetReport
-    coverage: Coverage
-    round_size: int
-    rounds: int = 0
-    drawn: int = 0
-    seconds: float = 0.0
-    running: int = 0
-    closed: bool = False
-
-
-@dataclass
-class _Lead:
-    job: Job
-    suspect: Suspect
-    lane: Lane | None = None
+from fuzzspec.worker.deadline import OutOfTime
 
 
 class Run:
@@ -70,156 +43,167 @@ class Run:
         jobs: Sequence[Job],
         budget: Budget,
         stored: Stored,
+        pool: Pool,
         emit: Callable[[Event], None] = lambda event: None,
     ) -> None:
         self.jobs, self.budget, self.stored, self.emit = jobs, budget, stored, emit
         started = datetime.now(UTC).isoformat(timespec="seconds")
         self.report = Report(seed=jobs[0].seed, fuzzspec=version("fuzzspec"), started=started)
-        self._findings, self._counter = FindingList(self.report.findings), CaseCounter()
-        self._lanes: list[Lane] = []
-        self._leads: deque[_Lead] = deque()
-        self._running: dict[Any, Handler] = {}
-        self._spent: dict[str, float] = defaultdict(float)  # Seconds, by target.
+        self._pool, self._clock = pool, Clock(budget, pool.slots)
+        self._tasks = Dispatcher(pool, self._clock, emit)
+        self._schedule, self._counter = Schedule(self._clock), CaseCounter()
+        self._findings = FindingList()
+        self._backlog = Backlog(self._findings, self._settled)
         self._began = time.monotonic()
 
-    def execute(self, pool: Pool, *, all_targets_needed: bool = True) -> Report:
-        self._pool = pool
-        jobs = self._start(all_targets_needed)
-        self._replay(jobs)
-        while not self._found_enough():
-            while len(self._running) < pool.slots and self._submit_next():
-                pass
-            if not self._running:
-                break
-            self._collect()
-        for lane in self._lanes:
-            if not lane.coverage.cases and not lane.coverage.not_checked:
-                lane.coverage.not_checked["not reached before the search ended"] = 0
-        self.report.state = "finished"
+    def execute(self, *, all_targets_needed: bool = True) -> Report:
+        """However it ends, the report holds what was found so far."""
+        try:
+            self._replay(self._start(all_targets_needed))
+            while True:
+                while self._tasks.has_room and self._clock.left() > 0 and self._submit_next():
+                    pass
+                if self._tasks.is_idle:
+                    break
+                self._tasks.collect()
+            self.report.state = "finished"
+        except BaseException as error:
+            self.report.state = "interrupted" if isinstance(error, KeyboardInterrupt) else "failed"
+            raise
+        finally:
+            self._list_findings([] if self._found_enough() else self._backlog.unconfirmed())
+            undone = (
+                [] if self._found_enough() and self._clock.left() > 0 else self._backlog.undone()
+            )
+            record_shortfalls(self.report, self._schedule, undone, all_targets_needed)
         return self.report
 
-    def _submit(self, handler: Handler, task: Task, job: Job, *arguments: Any) -> None:
-        while len(self._running) >= self._pool.slots:
-            self._collect()
-        self._running[self._pool.submit(task, job, *arguments)] = handler
-
-    def _collect(self) -> None:
-        future = self._pool.next_done(self._running)
-        handler = self._running.pop(future)
-        result, seconds = future.result()
-        if isinstance(result, TargetUnavailable) and self._lanes:
-            raise TargetUnavailable(f"A target stopped working during the run: {result}")
-        self.report.seconds = round(time.monotonic() - self._began, 1)
-        handler(result, seconds)
-
-    def _drain(self) -> None:
-        while self._running:
-            self._collect()
-
     def _start(self, all_targets_needed: bool) -> list[Job]:
-        started: dict[str, Any] = {}
+        answers: dict[str, Any] = {}
 
-        def keep(target: str, answer: Any, _: float) -> None:
-            started[target] = answer
+        def keep(target: str, answer: Any, _: float = 0) -> None:
+            if isinstance(answer, TargetUnavailable) and all_targets_needed:
+                raise TargetUnavailable(f"{target} cannot start: {answer}")
+            answers[target] = answer
 
+        began = time.monotonic()
         for job in self.jobs:
-            self.emit(Activity(f"starting {job.spec.text}"))
-            self._submit(partial(keep, job.spec.text), _introduce, job)
-        self._drain()
+            if refusal := self._pool.build_environment(job.spec):
+                keep(job.spec.text, refusal)
+        self.budget.deadline.extend(time.monotonic() - began)
         for job in self.jobs:
-            answer = started[job.spec.text]
-            if isinstance(answer, TargetUnavailable):
-                if all_targets_needed:
-                    raise TargetUnavailable(f"{job.spec.text} cannot start: {answer}")
-                self.report.targets.append(TargetReport(job.spec.text, str(answer)))
-                continue
-            self.report.targets.append(answer[0])
-            self._lanes += [
-                Lane(job, answer[0], Coverage(job.spec.text, op), answer[1]) for op in job.ops
-            ]
-        self.report.coverage = [lane.coverage for lane in self._lanes]
-        self._lanes.sort(key=lambda lane: lane.coverage.op not in FIRST_OPS)
-        jobs = [job for job in self.jobs if any(lane.job is job for lane in self._lanes)]
+            if (name := job.spec.text) not in answers:
+                self._tasks.submit(f"starting {name}", partial(keep, name), _introduce, job)
+        self._tasks.drain()
+        jobs = [job for job in self.jobs if self._add_lanes(job, answers[job.spec.text])]
         if not any(job.spec.gpu for job in jobs):
             self.report.notes.append("No GPU target ran.")
+        self.emit(Searched(0))
         return jobs
 
-    def _replay(self, jobs: list[Job]) -> None:
-        self.emit(Activity("replaying known findings and the corpus"))
-        for job in jobs:
-            for known in self.stored.known:
-                if parse_spec(known.target).unversioned != job.spec.unversioned:
-                    continue
-                if any(op in job.ops for way in known.conditions for op in way.ops):
-                    self._submit(partial(self._rechecked, job, known), recheck_known, job, known)
-                else:
-                    self._findings.assume(job.spec.text, known)
-        self._drain()
-        settled = [known.case for known in self.stored.known]
-        for job in jobs:
-            for target, case in self.stored.corpus:
-                wanted = case.op in job.ops and job.scope.admits(case) and case not in settled
-                if target == job.spec.unversioned and wanted:
-                    self._submit(partial(self._rechecked, job, None), replay_case, job, case)
-        self._drain()
+    def _add_lanes(self, job: Job, answer: Any) -> bool:
+        if isinstance(answer, Exception):
+            reason = NO_TIME_TO_START if isinstance(answer, OutOfTime) else str(answer)
+            self.report.targets.append(TargetReport(job.spec.text, reason))
+            return False
+        target, size, ops = answer
+        self.report.targets.append(target)
+        for op in job.ops:
+            coverage = Coverage(job.spec.text, op, not_checked={} if op in ops else {LACKS + op: 0})
+            self.report.coverage.append(coverage)
+            self._schedule.lanes.append(Lane(job, target, coverage, size, lacks=op not in ops))
+        return True
 
-    def _rechecked(self, job: Job, known: KnownFinding | None, result: Recheck, _: float) -> None:
-        case = result.suspect and result.suspect.case
-        if result.suspect and case and case.op in job.ops and job.scope.admits(case):
-            self._leads.append(_Lead(job, result.suspect))
-        if known is None:
-            if result.unchecked:
-                self.report.notes.append(f"A stored case was not checked: {result.unchecked}.")
+    def _replay(self, jobs: list[Job]) -> None:
+        for job, known in _in_turn([[(job, k) for k in self.stored.known_on(job)] for job in jobs]):
+            if any(op in job.ops for way in known.conditions for op in way.ops):
+                self._submit_replay(partial(self._rechecked, job, known), recheck_known, job, known)
+            else:  # Its op is not searched, but can feed one that is.
+                self._findings.assume(job.spec.text, known)
+        self._tasks.drain()
+        for job, entry in _in_turn(
+            [[(job, e) for e in self.stored.corpus_for(job)] for job in jobs]
+        ):
+            self._submit_replay(partial(self._replayed, job, entry), replay_case, job, entry.case)
+        self._tasks.drain()
+
+    def _submit_replay(self, handler: Callable[..., None], task: Any, job: Job, what: Any) -> None:
+        self._tasks.make_room()
+        if self._clock.may_replay():
+            self._tasks.submit(
+                f"replaying a stored case on {job.spec.text}", handler, task, job, what
+            )
+        else:
+            handler(OutOfTime(), 0.0)
+
+    def _rechecked(self, job: Job, known: KnownFinding, result: Recheck, _: float) -> None:
+        if not _completed(result):
+            self._findings.assume(job.spec.text, known)
+            self.report.notes.append(f"{known.id} was not checked: time ran out.")
             return
         other_release = parse_spec(known.target).version not in ("", job.spec.version)
         if result.unchecked and not other_release:
             self.report.notes.append(f"{known.id} was not checked: {result.unchecked}.")
+        listed = None
         if result.finding and not (other_release and result.finding.status == "fixed"):
-            self.report.findings.append(result.finding)
-            self.emit(Found(result.finding))
+            listed = self._findings.add_rechecked(result.finding, result.present_id)
+        if result.suspect and (listed or is_wanted(result.suspect.case, job)):
+            self._backlog.admit([Lead(job, _inquiry(job, result.suspect), known=listed)])
+        self._list_findings()
 
-    def _found_enough(self) -> bool:
-        return len(self.report.with_status("new")) >= self.budget.findings
+    def _replayed(self, job: Job, entry: CorpusCase, result: Recheck, _: float) -> None:
+        if problem := result.unchecked if _completed(result) else "time ran out":
+            self.report.notes.append(f"A stored case was not checked: {problem}.")
+        elif result.suspect:
+            name = entry.name if is_provisional(entry.name) else ""
+            self._backlog.admit([Lead(job, _inquiry(job, result.suspect, name))])
+
+    def _found_enough(self, confirming: int = 0) -> bool:
+        return len(self.report.with_status("new")) + confirming >= self.budget.findings
 
     def _submit_next(self) -> bool:
-        while self._leads:
-            lead = self._leads.popleft()
-            target, suspect = lead.job.spec.text, lead.suspect
-            causes = self._findings.causes(target)
-            if cause := suspect.sighting.cause_among(causes):
-                self._findings.count(target, cause)
-                continue
-            self.emit(Activity(f"shrinking a failure of {suspect.case.op} on {target}"))
-            self._submit(partial(self._investigated, lead), investigate, lead.job, suspect, causes)
-            return True
-        left = self.budget.seconds - self.report.search_seconds
-        quota = self.budget.examples
-        lanes = [lane for lane in self._lanes if not lane.closed and lane.drawn < quota]
-        if left <= 0 or not lanes:
-            return False
-        # Targets share the time evenly, so that one that compiles cannot starve the others.
-        lane = min(lanes, key=lambda x: (x.running, self._spent[x.target.target], x.seconds))
-        cases = int(min(lane.round_size, quota - lane.drawn))
-        round = Round(lane.coverage.op, lane.rounds, cases)
-        lane.rounds, lane.drawn, lane.running = (
-            lane.rounds + 1,
-            lane.drawn + cases,
-            lane.running + 1,
-        )
-        self.emit(Activity(f"searching {round.op} on {lane.job.spec.text}"))
-        causes = self._findings.causes(lane.job.spec.text)
-        self._submit(partial(self._searched, lane), search, lane.job, round, causes, left)
-        return True
+        """Start the most pressing task, if there is one."""
+        backlog, clock = self._backlog, self._clock
+        confirming = sum(x.running and not x.inquiry.finding for x in backlog.leads)
+        wanted = not self._found_enough(confirming)
+        work: Lane | Lead | None = self._most_urgent() if wanted else None
+        if work is None:
+            lane = self._schedule.least_tried(backlog.held_lanes()) if wanted else None
+            lead = backlog.to_advance(SHRINKING, confirmed_only=not wanted)
+            lead = lead or backlog.to_advance(["running the repro of"])
+            if lead is None and (lane is None or clock.has_slack()):
+                lead = backlog.to_advance(["trying other backends with"])
+            work = lead if lead and (lane is None or clock.triage_is_due()) else lane
+        if isinstance(work, Lane):
+            self._submit_round(work)
+        elif work:
+            self._submit_triage(work)
+        return work is not None
 
-    def _spend(self, lane: Lane, seconds: float) -> None:
-        lane.seconds += seconds
-        self._spent[lane.target.target] += seconds
-        self.report.search_seconds += seconds / self._pool.slots
+    def _most_urgent(self) -> Lane | Lead | None:
+        """First rounds and confirmations, from the target that has had the least time."""
+        firsts, leads = self._schedule.first_rounds(), self._backlog.to_confirm()
+        spent = self._schedule.spent, self._backlog.spent
+        target = min([*firsts, *leads], key=lambda t: spent[0][t] + spent[1][t], default="")
+        lane, lead = firsts.get(target), leads.get(target)
+        stored_first = lead is not None and lead.lane is None
+        return lane if lane and lane.owed and not stored_first else lead or lane
+
+    def _submit_round(self, lane: Lane) -> None:
+        (target, op), round = lane.key, self._schedule.take_round(lane)
+        handler, causes = partial(self._searched, lane), self._findings.causes(target)
+        self._tasks.submit(f"searching {op} on {target}", handler, search, lane.job, round, causes)
 
     def _searched(self, lane: Lane, result: RoundResult, seconds: float) -> None:
-        began, coverage, target = time.monotonic(), lane.coverage, lane.job.spec.text
-        lane.running, lane.closed = lane.running - 1, result.barren
-        salt = zlib.crc32(target.encode())
+        began, target = time.monotonic(), lane.coverage.target
+        lane.running -= 1
+        if not _completed(result):
+            return
+        lane.closed, lane.lacks = lane.closed or result.barren, lane.lacks or result.lacks
+        lane.calls += result.calls
+        if result.lacks:
+            lane.target.gaps.append(f"it cannot run {lane.coverage.op}")
+        salt, coverage = zlib.crc32(target.encode()), lane.coverage
         self.report.cases += self._counter.add(
             result.digests, result.tags, salt, coverage, lane.target
         )
@@ -230,26 +214,66 @@ class Run:
             total.update({reason: total.get(reason, 0) + count for reason, count in counts.items()})
         for cause, count in result.sightings.items():
             self._findings.count(target, cause, count)
-        # The plainest first: it is the quickest to shrink, and may account for the others.
-        for suspect in sorted(
-            result.suspects, key=lambda s: (len(s.case.steps), s.case.elements())
-        ):
-            self._leads.append(_Lead(lane.job, suspect, lane))
-        self.emit(Searched(self._fraction()))
-        self._spend(lane, seconds + time.monotonic() - began)
+        suspects = sorted(result.suspects, key=lambda s: (len(s.case.steps), s.case.elements()))
+        self._backlog.admit(Lead(lane.job, _inquiry(lane.job, s), lane) for s in suspects)
+        self._schedule.spend(lane, seconds + time.monotonic() - began)
+        self._note_times()
+        self.emit(Searched(self._schedule.fraction()))
 
-    def _investigated(self, lead: _Lead, verdict: Verdict, seconds: float) -> None:
-        finding = self._findings.enter(lead.job.spec.text, verdict)
-        if finding:
-            self.emit(Found(finding))
-        if lead.lane and not (finding and finding.status == "new"):
-            self._spend(lead.lane, seconds)  # Only a new finding stops the clock.
+    def _submit_triage(self, lead: Lead) -> None:
+        inquiry, causes = lead.inquiry, dict(self._findings.causes(lead.target))
+        if lead.known:
+            del causes[lead.known.id]
+        lead.running = True
+        size = f" ({inquiry.case.elements():,} elements)" * (inquiry.stage == "shrinking")
+        activity = f"{inquiry.stage} a failure of {inquiry.case.op} on {lead.target}{size}"
+        arguments = inquiry, causes, self._clock.triage_seconds()
+        self._tasks.submit(activity, partial(self._triaged, lead), _triage, lead.job, *arguments)
 
-    def _fraction(self) -> float:
-        by_time = self.report.search_seconds / self.budget.seconds
-        quota = self.budget.examples * len(self._lanes)
-        return min(max(by_time, sum(lane.drawn for lane in self._lanes) / quota), 1.0)
+    def _triaged(self, lead: Lead, inquiry: Inquiry, seconds: float) -> None:
+        self._clock.triaged += seconds / self._clock.slots
+        self._backlog.advanced(lead, inquiry if _completed(inquiry) else lead.inquiry, seconds)
+        self._list_findings()
+
+    def _settled(self, lead: Lead) -> None:
+        self.emit(Superseded(lead.target, lead.inquiry.name))
+        if lead.lane and not (lead.listed and lead.listed.status == "new"):
+            self._schedule.spend(lead.lane, lead.seconds)  # Only a new finding stops the clock.
+
+    def _list_findings(self, unconfirmed: Sequence[Finding] = ()) -> None:
+        report, before = self.report, len(self.report.with_status("new"))
+        provisional = self._backlog.provisional()
+        report.findings = ranked([*self._findings.listed(), *provisional, *unconfirmed])
+        self._note_times()
+        if report.state == "running":
+            self.emit(FindingsChanged(urgent=len(report.with_status("new")) > before))
+
+    def _note_times(self) -> None:
+        self.report.seconds = round(time.monotonic() - self._began, 1)
+        self.report.search_seconds = self._clock.searched
 
 
-def _introduce(started: StartedTarget, job: Job) -> tuple[TargetReport, int]:
-    return started.report(job.scope), round_size(started.target)
+def _completed(result: object) -> bool:
+    if isinstance(result, TargetUnavailable):
+        raise TargetUnavailable(f"A target stopped working during the run: {result}")
+    return not isinstance(result, OutOfTime)
+
+
+def _in_turn(queues: list[list[Any]]) -> list[Any]:
+    return [item for item in chain.from_iterable(zip_longest(*queues)) if item]
+
+
+def _inquiry(job: Job, suspect: Suspect, name: str = "") -> Inquiry:
+    study, name = Study(suspect.sighting.symptom), name or provisional_id(job.spec, suspect.case)
+    return Inquiry(suspect, suspect.case, suspect.sighting, study, name)
+
+
+def _introduce(started: StartedTarget, job: Job) -> tuple[TargetReport, int, tuple[str, ...]]:
+    return started.report(job.scope), draw_size(started.target), started.scope(job.scope).ops
+
+
+def _triage(
+    started: StartedTarget, job: Job, inquiry: Inquiry, causes: Causes, seconds: float
+) -> Inquiry:
+    history = partial(latest_calls, started, job, inquiry.suspect.history)
+    return advance(started, job, inquiry, causes, seconds, history)

@@ -2,6 +2,8 @@
 
 import json
 import math
+from itertools import accumulate
+from operator import mul
 from pathlib import Path
 from typing import Any
 
@@ -30,21 +32,51 @@ def parse_case(text: str) -> Case:
         raise UsageError('a case is a JSON object with "inputs" and "steps".')
     data = with_lower_keys(data)
     require_format(data.pop("format", FORMAT))
-    case = msgspec.convert(_tidied(data), Case)
+    data = _tidied(data)
+    case = msgspec.convert(_with_flat_values(data), Case)
     validate(case)
+    _require_nesting_fits(data, case)
     return case
 
 
+def _with_flat_values(value: Any, key: str = "") -> Any:
+    if isinstance(value, dict):
+        return {name: _with_flat_values(item, name) for name, item in value.items()}
+    if isinstance(value, list):
+        return _nesting(value)[1] if key == "values" else list(map(_with_flat_values, value))
+    return value
+
+
+def _nesting(values: list[Any]) -> tuple[list[int], list[Any]]:
+    """The shape of nested lists, and their elements."""
+    shape = [len(values)]
+    while any(isinstance(row, list) for row in values):
+        lengths = {len(row) if isinstance(row, list) else -1 for row in values}
+        if len(lengths) > 1:
+            raise UsageError('"values" is ragged: its rows differ in length.')
+        shape += lengths
+        values = [item for row in values for item in row]
+    return shape, values
+
+
+def _require_nesting_fits(data: dict[str, Any], case: Case) -> None:
+    """Lists may join neighbouring axes, but must not cut across them."""
+    for (name, operand), typed in zip(case.named_inputs().items(), data["inputs"], strict=True):
+        if isinstance(typed.get("values"), list) and operand.values:
+            nested, shape = _nesting(typed["values"])[0], list(case.concrete(operand.shape))
+            if not set(accumulate(nested, mul)) <= {1, *accumulate(shape, mul)}:
+                raise UsageError(f"the values of {name} are nested as {nested}, not as {shape}.")
+    for typed, earlier in zip(data.get("earlier", ()), case.earlier, strict=True):
+        _require_nesting_fits(typed, earlier)
+
+
 def _tidied(value: Any, key: str = "") -> Any:
-    """Names in lower case, nested values flat, and NaN and infinity as text."""
+    """Names in lower case, and NaN and infinity as text."""
     if isinstance(value, dict):
         fields = with_lower_keys(value).items()
         return {known_name("key", name, FIELDS): _tidied(item, name) for name, item in fields}
     if isinstance(value, list):
-        items = [_tidied(item, key) for item in value]
-        if key == "values":
-            return [leaf for item in items for leaf in (item if isinstance(item, list) else [item])]
-        return items
+        return [_tidied(item, key) for item in value]
     if isinstance(value, float) and not math.isfinite(value):
         return str(value)
     if isinstance(value, str):

@@ -1,18 +1,22 @@
 """The known-findings file: TOML that people review and edit."""
 
+import fcntl
+import os
 import tomllib
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 import msgspec
 import tomlkit
 
 from fuzzspec.errors import UsageError, known_name
-from fuzzspec.model.describe import printable
+from fuzzspec.model.case import PHASES, Case
 from fuzzspec.model.dtypes import DTYPES
 from fuzzspec.model.ops import OPS
-from fuzzspec.model.report import Conditions, Finding, KnownFinding
+from fuzzspec.model.plain_text import printable
+from fuzzspec.model.report import Conditions, Finding, Kind, KnownFinding
 from fuzzspec.store.cases import case_text, parse_case
 from fuzzspec.store.files import (
     FORMAT,
@@ -22,6 +26,7 @@ from fuzzspec.store.files import (
     with_lower_keys,
     write_text,
 )
+from fuzzspec.targets.registry import target_for
 from fuzzspec.targets.spec import parse_spec
 
 HEADER = f"""\
@@ -29,6 +34,7 @@ HEADER = f"""\
 format = {FORMAT}
 
 """
+REQUIRED = ("id", "target", "reason", "kind", "conditions", "case")
 
 
 def load_known(path: Path) -> list[KnownFinding]:
@@ -39,22 +45,48 @@ def load_known(path: Path) -> list[KnownFinding]:
         require_format(document.pop("format", FORMAT))
         for key in document:
             known_name("key", key, ["finding", "format"])
-        entries = msgspec.convert(document.get("finding", []), list[dict[str, Any]])
+        entries = document.get("finding", [])
+        if not _are_tables(entries):
+            raise UsageError("start each entry with [[finding]], in double brackets.")
         return [_entry(with_lower_keys(entry), at) for at, entry in enumerate(entries, 1)]
+
+
+def doubts_about(known: Sequence[KnownFinding], path: Path, *, named: bool) -> list[str]:
+    """Why entries that the user counts on may excuse nothing."""
+    if named and not path.exists():
+        return [f"There is no {path}, so no finding counts as known."]
+    doubts = []
+    for entry in known:
+        try:
+            target_for(parse_spec(entry.target))
+        except UsageError as error:
+            doubts.append(f"{path}: {entry.id} applies to no run. {error}")
+    return doubts
+
+
+def _are_tables(value: Any) -> bool:
+    return isinstance(value, list) and all(isinstance(table, dict) for table in value)
+
+
+def _require_keys(table: dict[str, Any], what: str, required: Sequence[str]) -> None:
+    if missing := [key for key in required if key not in table]:
+        raise UsageError(f"{what} has no {' and no '.join(missing)}.")
 
 
 def _entry(entry: dict[str, Any], number: int) -> KnownFinding:
     try:
         for key in entry:
             known_name("key", key, [*KnownFinding.__struct_fields__, "summary"])
-        if not isinstance(entry.get("case"), str):
+        _require_keys(entry, "it", REQUIRED)
+        if not isinstance(entry["case"], str):
             raise UsageError("it needs a case, as a string of JSON.")
-        ways = msgspec.convert(entry.get("conditions"), list[dict[str, Any]])
+        if not _are_tables(entry["conditions"]):
+            raise UsageError("write its conditions as a list of tables: [{ops = ...}].")
         fields = {
             **entry,
-            "kind": str(entry.get("kind")).lower(),
+            "kind": known_name("kind", str(entry["kind"]), get_args(Kind)),
             "case": parse_case(entry["case"]),
-            "conditions": [_conditions(with_lower_keys(way)) for way in ways],
+            "conditions": [_conditions(with_lower_keys(way)) for way in entry["conditions"]],
         }
         known = msgspec.convert(fields, KnownFinding)
         parse_spec(known.target)
@@ -65,7 +97,11 @@ def _entry(entry: dict[str, Any], number: int) -> KnownFinding:
 
 
 def _conditions(table: dict[str, Any]) -> Conditions:
-    way = msgspec.convert({**table, "phase": str(table.get("phase")).lower()}, Conditions)
+    for key in table:
+        known_name("key", key, Conditions.__struct_fields__)
+    _require_keys(table, "one of its conditions", ("ops", "phase", "symptom"))
+    phase = known_name("phase", str(table["phase"]), PHASES)
+    way = msgspec.convert({**table, "phase": phase}, Conditions)
     return msgspec.structs.replace(
         way,
         ops=tuple(known_name("op", op, OPS) for op in way.ops),
@@ -75,20 +111,51 @@ def _conditions(table: dict[str, Any]) -> Conditions:
 
 def accept(path: Path, findings: Sequence[Finding], reason: str) -> None:
     """Add the findings, or give those that are there the new reason. All else stays as it is."""
-    listed = {known.id: at for at, known in enumerate(load_known(path))}
+    with _taking_turns(path):
+        listed = load_known(path)
+        with about(path):
+            text = read_text(path) if path.exists() else HEADER
+            document = tomlkit.parse(text.replace("\r\n", "\n"))
+        key = next((key for key in document if key.lower() == "finding"), "finding")
+        entries: Any = document.setdefault(key, tomlkit.aot())
+        for finding in _one_for_each_case(findings):
+            same = [at for at, known in enumerate(listed) if _is_entry_of(finding, known)]
+            for entry in (entries[at] for at in same):
+                entry[next(key for key in entry if key.lower() == "reason")] = reason
+            if not same:
+                entries.append(_table(finding, reason))
+        new = tomlkit.dumps(document)
+        write_text(path, new.replace("\n", "\r\n") if "\r\n" in text else new)
+
+
+@contextmanager
+def _taking_turns(path: Path) -> Iterator[None]:
+    """The folder is locked: the file itself gets replaced, and a lock file would stay behind."""
     with about(path):
-        text = read_text(path) if path.exists() else HEADER
-        document = tomlkit.parse(text.replace("\r\n", "\n"))
-    key = next((key for key in document if key.lower() == "finding"), "finding")
-    entries: Any = document.setdefault(key, tomlkit.aot())
+        folder = path.resolve().parent
+        folder.mkdir(parents=True, exist_ok=True)
+        descriptor = os.open(folder, os.O_RDONLY)
+    try:
+        with about(path):
+            fcntl.flock(descriptor, fcntl.LOCK_EX)
+        yield
+    finally:
+        os.close(descriptor)
+
+
+def _one_for_each_case(findings: Sequence[Finding]) -> list[Finding]:
+    """Releases share an id, and an entry too where the same case shows the bug on each."""
+    merged: dict[tuple[str, Case], Finding] = {}
     for finding in findings:
-        if finding.id in listed:
-            entry = entries[listed[finding.id]]
-            entry[next(key for key in entry if key.lower() == "reason")] = reason
-        else:
-            entries.append(_table(finding, reason))
-    new = tomlkit.dumps(document)
-    write_text(path, new.replace("\n", "\r\n") if "\r\n" in text else new)
+        first = merged.get((finding.id, finding.case), finding)
+        ways = list(dict.fromkeys([*first.conditions, *finding.conditions]))
+        merged[finding.id, finding.case] = msgspec.structs.replace(first, conditions=ways)
+    return list(merged.values())
+
+
+def _is_entry_of(finding: Finding, known: KnownFinding) -> bool:
+    covered = known.case == finding.case and set(known.conditions) >= set(finding.conditions)
+    return known.id == finding.id.lower() and (finding.status == "known" or covered)
 
 
 def _table(finding: Finding, reason: str) -> Any:

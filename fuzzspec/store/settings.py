@@ -17,15 +17,17 @@ from fuzzspec.model.dtypes import DTYPES
 from fuzzspec.model.ops import OPS, SEARCHED_OPS
 from fuzzspec.model.scope import Scope
 from fuzzspec.oracles.compare import Tolerance
-from fuzzspec.search.run import Budget
+from fuzzspec.search.clock import Budget
 from fuzzspec.store.files import about, read_text
 from fuzzspec.targets.registry import DEFAULT_TARGETS, target_for
 from fuzzspec.targets.spec import TargetSpec, parse_spec
+from fuzzspec.worker.deadline import Deadline
 
 Count = Annotated[int, Meta(ge=1)]
 Seconds = Annotated[float, Meta(gt=0, le=1e6)]
 Bound = Annotated[float, Meta(ge=0, le=1e300)]
 DEFAULT_SECONDS = 60
+DEFAULT_KNOWN = "fuzzspec-known.toml"
 MOST_DEFAULT_JOBS = 8
 LISTS = ("target", "op", "dtype", "python")
 PATHS = ("known", "corpus", "out")
@@ -40,13 +42,14 @@ class Settings(Struct, rename="kebab"):
     )
     jobs: Annotated[int, Meta(ge=1, le=1024)] = min(os.cpu_count() or 1, MOST_DEFAULT_JOBS)
     max_time: Seconds | None = None
+    deadline: Annotated[float, Meta(gt=0)] | None = None  # inf lifts the default.
     max_examples: Count | None = None
     max_findings: Count | None = None
     timeout: Seconds = DEFAULT_TIMEOUT
     rtol: Bound | None = None
     atol: Bound | None = None
     python: list[str] = []
-    known: str = "fuzzspec-known.toml"
+    known: str = ""
     corpus: str = ""
     out: str = "reports/latest"
     scheduler: str = ""
@@ -54,9 +57,16 @@ class Settings(Struct, rename="kebab"):
     def corpus_folder(self) -> Path:
         return Path(self.corpus) if self.corpus else Path(self.out, "corpus")
 
-    def budget(self) -> Budget:
+    def known_file(self) -> Path:
+        return Path(self.known or DEFAULT_KNOWN)
+
+    def budget(self, seconds_gone: float = 0) -> Budget:
         seconds = self.max_time or (math.inf if self.max_examples else DEFAULT_SECONDS)
-        return Budget(seconds, self.max_examples or math.inf, self.max_findings or math.inf)
+        whole = self.deadline or 2 * seconds + 60
+        deadline = Deadline(math.inf if whole > 1e7 else whole - seconds_gone)
+        return Budget(
+            seconds, self.max_examples or math.inf, self.max_findings or math.inf, deadline
+        )
 
     def specs(self) -> list[TargetSpec]:
         specs: dict[str, TargetSpec] = {}
@@ -86,7 +96,10 @@ class Settings(Struct, rename="kebab"):
                 1e-5 if self.rtol is None else self.rtol, 1e-8 if self.atol is None else self.atol
             )
         ordered = tuple(filter(ops.__contains__, OPS))
-        return [Job(s, self.seed, ordered, scope, self.timeout, tolerance) for s in self.specs()]
+        return [
+            Job(spec, self.seed, ordered, scope, self.timeout, tolerance, bool(self.op))
+            for spec in self.specs()
+        ]
 
 
 def load_settings(folder: Path, **flags: Any) -> Settings:
@@ -99,7 +112,8 @@ def load_settings(folder: Path, **flags: Any) -> Settings:
     except msgspec.ValidationError as error:
         complaint, _, name = str(error).partition(" - at `$.")
         name = name.rstrip("`")
-        raise UsageError(f"--{name} cannot be {given.get(name)}. {complaint}.") from None
+        advice = " For no deadline, write inf." * (name == "deadline")
+        raise UsageError(f"--{name} cannot be {given.get(name)}. {complaint}.{advice}") from None
     targets = [spec for spec in settings.specs() if spec.python]
     if "python" in given and not targets:
         name = given["python"][0].partition("=")[0]

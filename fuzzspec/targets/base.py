@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
+from fuzzspec.errors import TargetMistake, shortened
 from fuzzspec.model.calls import Call
 from fuzzspec.model.case import PARTS, Phase, Stride
 from fuzzspec.model.dtypes import DTYPES
@@ -86,6 +87,7 @@ class Target(Semantics):
     large = True  # False for an interpreter, which has no blocks or threads and is slow on them.
     broadcast_spellings: tuple[str, ...] = ()
     limits: Sequence[Limit] = ()
+    imitates_numpy = False  # Whether NumPy's own answer is right, even outside the bounds.
 
     load = "{array}"  # From a NumPy array to the framework's tensor.
     read = "np.asarray({tensor})"
@@ -112,6 +114,10 @@ class Target(Semantics):
     def has_dynamic_shapes(self) -> bool:
         """Whether one compiled graph can serve many shapes."""
         return self.specialisation not in ("nothing", "shapes")
+
+    @property
+    def is_plugin(self) -> bool:
+        return not type(self).__module__.startswith("fuzzspec.")
 
     def has_op(self, op: str) -> bool:
         return op in self.probed_ops
@@ -159,7 +165,11 @@ class Target(Semantics):
         special = getattr(self, f"spell_{op}", None) or getattr(
             self, f"spell_{OPS[op].family}", None
         )
-        return special(step) if special else self.function_call(op, step)
+        source = special(step) if special else self.function_call(op, step)
+        if not isinstance(source, str):
+            name = f"{type(self).__name__}.spell_{op}"
+            raise TargetMistake(f"{name} returns {shortened(source)}, and not source as a string.")
+        return source
 
     def function_call(self, name: str, step: Spelling, *leave_out: str, **renamed: str) -> str:
         arguments = ", ".join(step.args) + step.keywords("via", *leave_out, **renamed)

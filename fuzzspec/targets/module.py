@@ -14,6 +14,7 @@ NEEDS = {"moments": ["mean", "var"], "set_part": ["copy"], "add_part": ["copy"]}
 
 class ModuleTarget(Target):
     module = "xp"
+    imitates_numpy = True
 
     def __init__(self, spec: TargetSpec) -> None:
         super().__init__(spec)

@@ -84,6 +84,8 @@ class PyTensorTarget(Target):
             "import pytensor\nimport pytensor.tensor as pt\n\n"
             'pytensor.config.on_opt_error = "raise"'
         )
+        if linker:  # An op with an inner graph, such as kron, compiles it in the default mode.
+            self.imports += f"\npytensor.config.mode = {MODES[linker]}"
         if linker == "py":
             self.imports += '\npytensor.config.cxx = ""'
             self.large = False

@@ -2,7 +2,7 @@
 
 from importlib.metadata import entry_points
 
-from fuzzspec.errors import UsageError, unknown_name
+from fuzzspec.errors import TargetMistake, UsageError, unknown_name
 from fuzzspec.targets.base import Target
 from fuzzspec.targets.jax import JaxTarget
 from fuzzspec.targets.module import ModuleTarget
@@ -38,4 +38,12 @@ def _plugin(name: str) -> type[Target]:
     plugins = {entry.name.lower(): entry for entry in entry_points(group="fuzzspec.targets")}
     if name not in plugins:
         raise unknown_name("target", name, [*BUILT_IN, *plugins])
-    return plugins[name].load()
+    try:
+        kind = plugins[name].load()
+    except Exception as error:
+        problem = f"{type(error).__name__}: {error}"
+    else:
+        if isinstance(kind, type) and issubclass(kind, Target):
+            return kind
+        problem = "it is no subclass of fuzzspec.Target"
+    raise TargetMistake(f"Cannot load the target {name} from {plugins[name].value}: {problem}.")

@@ -16,14 +16,14 @@ def other_backends(runner: CaseRunner, case: Case) -> dict[str, str]:
         sibling = replace(spec, backend=backend, gpu=False, python=started.python, version="")
         sibling = replace(sibling, text=sibling.canonical)
         try:
-            with CaseRunner(started.peers.get(sibling), runner.job, runner.symptom) as other:
-                outcomes = other.run(case, repeats=runner.repeats)
+            with CaseRunner(started.peers.get(sibling), runner.job) as other:
+                outcomes = other.run(case, repeats=runner.study.repeats)
         except (TargetUnavailable, Unchecked) as reason:
             answers[sibling.text] = f"not run: {reason}"
             continue
         failure = next((outcome.failure for outcome in outcomes if outcome.failure), None)
         if failure:
-            same = failure.symptom == runner.symptom
+            same = failure.symptom == runner.study.symptom
             answers[sibling.text] = "fails too" if same else f"fails otherwise: {failure.message}"
         else:
             unchecked = outcomes[0].unchecked if outcomes else "an earlier call ended the worker"

@@ -72,14 +72,16 @@ def explain(runner: CaseRunner, case: Case) -> Explanation:
         sentences.append("The budget ended before every trait was tried.")
 
     ops = tuple(op for op in OPS if op in evidence.ops or op == case.op)
-    if is_telling(runner.symptom):  # The message names the cause, in whichever op it comes up.
-        ops = tuple(OPS if len(case.steps) > 1 else relatives(case.op, runner.symptom))
-    conditions = Conditions(ops, case.phase, runner.symptom)
-    if runner.symptom.endswith(
+    if is_telling(
+        runner.study.symptom
+    ):  # The message names the cause, in whichever op it comes up.
+        ops = tuple(OPS if len(case.steps) > 1 else relatives(case.op, runner.study.symptom))
+    conditions = Conditions(ops, case.phase, runner.study.symptom)
+    if runner.study.symptom.endswith(
         WRONG_DTYPE
     ):  # Lengths only decide whether a step is optimised away.
         needs = [trait for trait in needs if not trait.startswith("~")]
-    if not is_telling(runner.symptom):
+    if not is_telling(runner.study.symptom):
         conditions = replace(conditions, needs=tuple(needs), dtypes=dtypes)
     return Explanation(conditions, sentences, describe(nearest) if nearest else "")
 
@@ -106,7 +108,7 @@ def _gather(runner: CaseRunner, prepared: PreparedCase, own: Traits, evidence: _
                 evidence.by_dtype[dtype] = runner.fails(others[0])
         else:
             attempt(others)
-    cousins = steps.with_op(prepared, relatives(case.op, runner.symptom))
+    cousins = steps.with_op(prepared, relatives(case.op, runner.study.symptom))
     evidence.ops.update(other.op for other in cousins if runner.fails(other))
     attempt(_neighbours(prepared, runner))
     evidence.complete = True

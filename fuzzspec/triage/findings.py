@@ -4,21 +4,30 @@ import math
 import re
 import tempfile
 from pathlib import Path
+from typing import Any
 
 import numpy as np
+from msgspec.structs import replace
 
 from fuzzspec.execution.case_runner import CaseRunner
 from fuzzspec.execution.outcome import Failure, Outcome, result_names
 from fuzzspec.execution.prepared import PreparedCase
+from fuzzspec.identity.conditions import sighting_of
+from fuzzspec.identity.ids import provisional_id
+from fuzzspec.identity.ranking import severity_of, special_input
+from fuzzspec.identity.traits import traits_of
+from fuzzspec.model.case import Case
 from fuzzspec.model.describe import describe
 from fuzzspec.model.dtypes import Array
 from fuzzspec.model.editing import with_literals
-from fuzzspec.model.report import Comparison, Finding, InputSummary, Kind, Status
-from fuzzspec.repro.script import Repro
-from fuzzspec.triage.backends import other_backends
+from fuzzspec.model.report import Comparison, Conditions, Finding, InputSummary, Kind, Status
+from fuzzspec.repro.script import ReproProgram, script_with
 from fuzzspec.triage.confirm import FLAKY_RUNS
-from fuzzspec.worker.client import START_SECONDS
+from fuzzspec.triage.inquiry import Suspect
+from fuzzspec.worker.host import START_SECONDS
 
+FRESH_MEMORY = "It depends on what fresh memory holds."
+PASSES_ALONE = "It repeats in a worker, but its repro passed when run alone."
 STORED_LITERALS = 64
 MAP_ROWS, MAP_COLUMNS = 16, 64
 
@@ -35,63 +44,100 @@ def finding_of(
     prepared, failure = outcome.prepared, outcome.failure
     case, outputs = prepared.case, prepared.expectation.outputs
     printed = "\n".join(filter(None, [outcome.printed, failure.error[:4000] if failure else ""]))
+    kind, special = failure.kind if failure else kind, special_input(prepared)
     return Finding(
         id=name,
         target=runner.job.spec.text,
         op=case.op,
         status=status,
-        kind=failure.kind if failure else kind,
+        kind=kind,
+        severity=severity_of(kind, bool(special)),
+        special_input=special,
         phase=case.phase,
         steps=[step.op for step in case.steps],
         inputs=[InputSummary(case.concrete(x.shape), x.dtype) for x in case.inputs],
         expected_shape=outputs[0].value.shape if outputs else None,
-        repro=f"repros/{re.sub(r'[^A-Za-z0-9]', '_', name)}.py",
+        repro=_repro_path(runner, name),
         python=runner.started.python,
         version=runner.started.target.version,
         message=failure.message if failure else message,
         call=describe(case),
         printed=printed,
         comparison=_comparison(prepared, failure) if failure else None,
-        repeats=runner.repeats,
+        repeats=runner.study.repeats,
         case=with_literals(case, STORED_LITERALS),
     )
 
 
-def repro_of(runner: CaseRunner, finding: Finding, outcome: Outcome) -> Repro:
-    earlier = [runner.prepare(case) for case in outcome.prepared.case.earlier]
-    return Repro(finding, outcome, earlier, runner.started.facts["numpy"], runner.job.timeout)
+def scripted(runner: CaseRunner, finding: Finding, outcome: Outcome, poisoned: bool) -> Finding:
+    program = ReproProgram(finding, outcome, runner.job.timeout, poisoned).text()
+    return replace(finding, script=script_with(finding, runner.started, program))
 
 
-def complete(runner: CaseRunner, finding: Finding, outcome: Outcome) -> None:
-    """Add what takes further runs: the rate, the other backends, and a repro seen to fail."""
-    case, failure = outcome.prepared.case, outcome.failure
-    if runner.repeats > 1:
-        outcomes = runner.run(case, fresh=True, repeats=max(runner.repeats, FLAKY_RUNS))
+def revised(runner: CaseRunner, finding: Finding, **changes: Any) -> Finding:
+    """A copy with changes that leave the repro's program as it is."""
+    finding = replace(finding, **changes)
+    script = script_with(finding, runner.started, finding.script.partition("\n\n")[2])
+    return replace(finding, repro=_repro_path(runner, finding.id), script=script)
+
+
+def provisional(runner: CaseRunner, outcome: Outcome, name: str, status: Status) -> Finding:
+    """A failure as it is. Nothing is known of what it needs, so it is taken to need everything."""
+    assert outcome.failure
+    finding, step = finding_of(runner, outcome, name, status), traits_of(outcome.prepared)
+    needs, dtypes = tuple(step.traits), tuple(sorted(step.dtypes))
+    way = Conditions((step.op,), finding.phase, outcome.failure.symptom, needs, dtypes)
+    finding.shrunk, finding.conditions = False, [way]
+    return scripted(runner, finding, outcome, _may_need_poison(runner, finding))
+
+
+def suspect_of(runner: CaseRunner, outcome: Outcome, like: Suspect | None = None) -> Suspect:
+    assert outcome.failure
+    case = outcome.prepared.case
+    name = provisional_id(runner.job.spec, case)
+    seen = like.seen if like else provisional(runner, outcome, name, "unconfirmed")
+    return Suspect(case, sighting_of(outcome.prepared, outcome.failure.symptom), seen)
+
+
+def measured(runner: CaseRunner, outcome: Outcome, name: str) -> Finding:
+    """With what takes further runs: how often it fails, and whether fresh memory matters."""
+    finding, case = provisional(runner, outcome, name, "new"), outcome.prepared.case
+    repeats = runner.study.repeats
+    if repeats > 1:
+        outcomes = runner.run(case, fresh=True, repeats=max(repeats, FLAKY_RUNS))
         finding.rate = round(sum(map(runner.shows, outcomes)) / max(len(outcomes), 1), 3)
-        finding.repeats = runner.repeats * 3
-        finding.explanation.append(f"Flaky: {finding.rate:.0%} of {len(outcomes)} calls failed.")
-    finding.backends = other_backends(runner, case)
-    if (
-        failure
-        and failure.kind in ("value", "crash")
-        and runner.repeats == 1
-        and runner.started.isolates
-    ):
+        finding.repeats = repeats * 3
+        finding.explanation = [f"Flaky: {finding.rate:.0%} of {len(outcomes)} calls failed."]
+    elif _may_need_poison(runner, finding):
         clean = runner.showing(case, poisoned=False)
-        finding.needs_poison = (
-            not (clean and clean.failure) or clean.failure.message != failure.message
+        if not (clean and clean.failure) or clean.failure.message != finding.message:
+            finding.needs_poison, finding.explanation = True, [FRESH_MEMORY]
+    return scripted(runner, finding, outcome, finding.needs_poison)
+
+
+def with_failing_repro(runner: CaseRunner, finding: Finding, case: Case) -> Finding:
+    """Its repro has been seen to fail, if need be with poison and repeats, or it says not."""
+    if _fails_alone(runner, finding.script):
+        return finding
+    if outcome := runner.showing(case):
+        said = [*finding.explanation, *[FRESH_MEMORY] * (not finding.needs_poison)]
+        harder = replace(
+            finding, needs_poison=True, repeats=max(finding.repeats, 20), explanation=said
         )
-    if runner.started.isolates and not _fails_alone(
-        runner, repro_of(runner, finding, outcome).script()
-    ):
-        finding.needs_poison, finding.repeats = True, max(finding.repeats, 20)
-        if not _fails_alone(runner, repro_of(runner, finding, outcome).script()):
-            finding.explanation.append(
-                "It repeats in a worker, but its repro passed when run alone."
-            )
-    if finding.needs_poison:
-        finding.explanation.append("It depends on what fresh memory holds.")
-    finding.script = repro_of(runner, finding, outcome).script()
+        harder = scripted(runner, harder, outcome, poisoned=True)
+        if _fails_alone(runner, harder.script):
+            return harder
+    return revised(runner, finding, explanation=[*finding.explanation, PASSES_ALONE])
+
+
+def _may_need_poison(runner: CaseRunner, finding: Finding) -> bool:
+    return finding.kind in ("value", "crash") and runner.started.isolates
+
+
+def _repro_path(runner: CaseRunner, name: str) -> str:
+    """Releases share an id, and each has its own file."""
+    stem = "_".join(filter(None, [name, runner.job.spec.version]))
+    return f"repros/{re.sub(r'[^A-Za-z0-9]', '_', stem)}.py"
 
 
 def _fails_alone(runner: CaseRunner, script: str) -> bool:
@@ -106,14 +152,16 @@ def _comparison(prepared: PreparedCase, failure: Failure) -> Comparison | None:
     if failure.expected is None or failure.actual is None or failure.mismatch is None:
         return None
     actual, expected, wrong = failure.actual, failure.expected.value, failure.mismatch.wrong
-    if failure.kind != "dtype":
-        expected = expected.astype(actual.dtype)
+    if failure.kind == "dtype":  # The values alone would look the same.
+        sides = [f"dtype {failure.expected.dtype}", f"dtype {failure.actual_dtype}"]
+    else:
+        arrays = expected.astype(actual.dtype), actual
+        sides = [np.array2string(x, threshold=48, max_line_width=60) for x in arrays]
+        if failure.kind == "shape":
+            sides = [f"shape {x.shape}\n{side}" for x, side in zip(arrays, sides, strict=True)]
+    errors = [] if wrong is None else _error_map(wrong)
     return Comparison(
-        result_names(prepared)[failure.result],
-        expected.shape,
-        np.array2string(expected, threshold=48, max_line_width=60),
-        np.array2string(actual, threshold=48, max_line_width=60),
-        [] if wrong is None else _error_map(wrong),
+        result_names(prepared)[failure.result], expected.shape, sides[0], sides[1], errors
     )
 
 

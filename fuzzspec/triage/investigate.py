@@ -1,161 +1,170 @@
-"""What follows a failure: confirm it, shrink it, explain it, and write its repro."""
+"""Takes an inquiry one stage further. It can stop anywhere, and leaves the best case so far."""
 
 import contextlib
-from dataclasses import dataclass, field
+import copy
+import math
+from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from fuzzspec.execution.case_runner import CaseRunner, OutOfBudget
+from fuzzspec.execution.case_runner import CaseRunner, OutOfBudget, Paused
 from fuzzspec.execution.job import Job
 from fuzzspec.execution.outcome import Outcome
 from fuzzspec.execution.prepared import PreparedCase
 from fuzzspec.execution.started import StartedTarget
-from fuzzspec.identity.conditions import Causes, Sighting, finding_id, is_telling, sighting_of
+from fuzzspec.identity.conditions import Causes, Sighting, sighting_of
+from fuzzspec.identity.ids import finding_id
 from fuzzspec.identity.traits import EARLIER_CALLS
 from fuzzspec.model.case import Case
-from fuzzspec.model.report import Conditions, Finding
-from fuzzspec.model.semantics import Unchecked
-from fuzzspec.search.rounds import History, Suspect, cases_in
-from fuzzspec.triage.confirm import confirm, with_history
+from fuzzspec.model.report import Conditions
+from fuzzspec.triage import findings
+from fuzzspec.triage.backends import other_backends
+from fuzzspec.triage.blame import earlier_failure, plainer_error
+from fuzzspec.triage.confirm import LatestCalls, confirm, with_fewer_earlier_calls, with_history
 from fuzzspec.triage.explain import explain, relatives
-from fuzzspec.triage.findings import complete, finding_of, repro_of
-from fuzzspec.triage.moves.lengths import capped
-from fuzzspec.triage.moves.steps import earlier_ends
+from fuzzspec.triage.inquiry import Inquiry, Stage
 from fuzzspec.triage.shrink import Shrinker
+from fuzzspec.worker.deadline import OutOfTime
 
 SHRINK_SECONDS = 40
 EXPLAIN_SECONDS = 20
 COMPILED_PATIENCE = 7  # Times as long where a try may cost a compile, and compiles are counted.
-EARLIER_CALLS_SHRUNK = 3
-
-
-@dataclass
-class Verdict:
-    finding: Finding | None = None
-    sighting: Sighting | None = None  # Of the finding's own case.
-    duplicate_of: str | None = None
-    aliases: list[Conditions] = field(default_factory=list)  # Other symptoms of the same cause.
+BRIEF_TIMEOUT = 0.2
 
 
 class _Duplicate(Exception):
     pass
 
 
-def investigate(started: StartedTarget, job: Job, suspect: Suspect, causes: Causes) -> Verdict:
-    with CaseRunner(started, job, suspect.sighting.symptom) as runner:
-        investigation = _Investigation(runner, suspect, causes)
+def advance(
+    started: StartedTarget,
+    job: Job,
+    inquiry: Inquiry,
+    causes: Causes,
+    seconds: float,
+    latest_calls: LatestCalls,
+) -> Inquiry:
+    """After `seconds` it pauses at the next try. The deadline stops it within a try."""
+    inquiry = copy.copy(inquiry)
+    with CaseRunner(started, job, inquiry.study, seconds) as runner:
         try:
-            verdict = investigation.run()
+            _Investigation(runner, inquiry, causes, latest_calls).run_stage()
         except _Duplicate as duplicate:
-            verdict = Verdict(duplicate_of=str(duplicate))
-        verdict.aliases = investigation.aliases
-        return verdict
+            inquiry.stage, inquiry.finding, inquiry.duplicate_of = "closed", None, str(duplicate)
+        except (Paused, OutOfTime):
+            pass
+    return inquiry
 
 
 class _Investigation:
-    def __init__(self, runner: CaseRunner, suspect: Suspect, causes: Causes) -> None:
-        self.runner, self.suspect, self.causes = runner, suspect, causes
-        self.compiles = runner.started.target.compile_budget
-        self.patience = (
-            1 if runner.started.target.specialisation == "nothing" else COMPILED_PATIENCE
-        )
-        self.notes: list[str] = []
-        self.aliases: list[Conditions] = []
+    def __init__(
+        self, runner: CaseRunner, inquiry: Inquiry, causes: Causes, latest_calls: LatestCalls
+    ) -> None:
+        self.runner, self.study, self.inquiry = runner, runner.study, inquiry
+        self.causes, self.latest_calls = causes, latest_calls
+        target = runner.started.target
+        self.compiles = target.compile_budget
+        self.patience = 1 if target.specialisation == "nothing" else COMPILED_PATIENCE
+        if self.study.symptom == "hang" and not self.compiles:
+            # It has outlasted the whole timeout once. Waiting that out again may not fit.
+            left = runner.started.peers.deadline.left()
+            runner.timeout = min(runner.timeout, max(left / 3, BRIEF_TIMEOUT))
 
-    def run(self) -> Verdict:
-        runner, case = self.runner, self.suspect.case
-        runner.refused = runner.prepare(case).expectation.refusal is not None
-        if confirm(runner, case):
-            case = self._blamed(case)
-        else:
-            self._stop_if_known(self.suspect.sighting.given(EARLIER_CALLS))
-            runner.allow(SHRINK_SECONDS * self.patience)
-            after_history = with_history(runner, case, self._latest_calls)
-            if after_history is None:
-                return self._unconfirmed()
-            case = after_history
-        shrunk = self._shrunk(case)
-        if shrunk is None:
-            return self._unconfirmed()
-        symptom, blamed = runner.symptom, self._blamed(self._plainer_error(shrunk.prepared))
-        if runner.symptom != symptom:  # The small case shows that the cause lies elsewhere.
-            runner.forget()
-            shrunk = self._shrunk(blamed)
-        return self._verdict(shrunk) if shrunk else self._unconfirmed()
+    def run_stage(self) -> None:
+        {
+            "confirming": self._confirm,
+            "finding the earlier calls for": self._recall,
+            "shrinking": self._shrink,
+            "explaining": self._explain,
+            "running the repro of": self._run_repro,
+            "trying other backends with": self._try_backends,
+        }[self.inquiry.stage]()
 
-    def _blamed(self, case: Case) -> Case:
-        """The case up to the first step and phase that go wrong, in whatever way."""
-        runner = self.runner
-        self._stop_if_known(sighting_of(runner.prepare(case), runner.symptom))
-        for shorter in earlier_ends(case):
-            with contextlib.suppress(Unchecked):
-                outcomes = runner.run(shorter, fresh=runner.isolated, repeats=runner.repeats)
-                failure = next((outcome.failure for outcome in outcomes if outcome.failure), None)
-                if failure and failure.symptom == runner.symptom:
-                    return shorter
-                # An error in an earlier phase of the same steps does not excuse a crash.
-                excuses = runner.symptom != "crash" or len(shorter.steps) < len(case.steps)
-                if failure and excuses and confirm(runner, shorter):
-                    return shorter
-        return case
+    def _begin(self, stage: Stage, seconds: float = SHRINK_SECONDS, share: float = 1) -> None:
+        self.inquiry.stage = stage
+        self.study.allow(seconds * self.patience, self.compiles * share)
 
-    def _plainer_error(self, prepared: PreparedCase) -> Case:
-        """Long and short axes take different kernels, which word one mistake differently."""
-        runner, case = self.runner, prepared.case
-        error = runner.symptom.partition(":")[0]
-        for shorter in capped(case) if is_telling(runner.symptom) else ():
-            with contextlib.suppress(Unchecked):
-                failure = next((outcome.failure for outcome in runner.run(shorter)), None)
-                if (
-                    failure
-                    and failure.symptom != runner.symptom
-                    and failure.symptom.startswith(error)
-                ):
-                    self.aliases.append(Conditions((case.op,), case.phase, runner.symptom))
-                    runner.symptom = failure.symptom
-                    return shorter
-        return case
-
-    def _latest_calls(self, wanted: int) -> list[Case]:
-        recent: History = []
-        for entry in reversed(self.suspect.history):
-            if sum(len(positions) for _, positions in recent) < wanted:
-                recent.insert(0, entry)
-        return cases_in(self.runner.started, self.runner.job, recent)
+    def _keep(self, outcome: Outcome) -> None:
+        """From here on, this is what the run reports if time ends."""
+        inquiry, prepared = self.inquiry, outcome.prepared
+        inquiry.finding = findings.provisional(self.runner, outcome, inquiry.name, "new")
+        inquiry.case, inquiry.sighting = prepared.case, sighting_of(prepared, self.study.symptom)
 
     def _stop_if_known(self, sighting: Sighting) -> None:
         if cause := sighting.cause_among(self.causes):
             raise _Duplicate(cause)
 
-    def _shrunk(self, case: Case) -> Outcome | None:
-        """The failure of the smallest case that still shows it in a fresh worker."""
-        runner, symptom = self.runner, self.runner.symptom
+    def _confirm(self) -> None:
+        runner, case = self.runner, self.inquiry.case
+        self.study.refused = runner.prepare(case).expectation.refusal is not None
+        outcome = confirm(runner, case)
+        if outcome is None:
+            self._begin("finding the earlier calls for")
+            self._stop_if_known(self.inquiry.sighting.given(EARLIER_CALLS))
+            return
+        self._keep(outcome)
+        self._stop_if_known(self.inquiry.sighting)
+        self._begin("finding the earlier calls for" if len(case.earlier) > 1 else "shrinking")
+        if blamed := earlier_failure(runner, case):
+            self._keep(blamed)
+            self._stop_if_known(self.inquiry.sighting)
 
-        def on_progress(prepared: PreparedCase) -> None:
-            self._stop_if_known(sighting_of(prepared, symptom, last_step_only=True))
+    def _recall(self) -> None:
+        runner, inquiry = self.runner, self.inquiry
+        self._stop_if_known(inquiry.sighting.given(EARLIER_CALLS))
+        best = inquiry.case if inquiry.finding else None
+        paused = False
+        try:
+            best = best or with_history(runner, inquiry.case, self.latest_calls)
+            for fewer in with_fewer_earlier_calls(runner, best) if best else ():
+                best = fewer
+        except OutOfBudget:
+            pass
+        except Paused:
+            paused = True
+        if outcome := best and runner.showing(best):
+            self._keep(outcome)
+        if not paused:
+            self._begin("shrinking") if inquiry.finding else self._give_up()
 
-        self._stop_if_known(sighting_of(runner.prepare(case), symptom))
-        for share in (1, 0.4):
-            shrinker = Shrinker(runner, case, runner.fails, on_progress)
-            runner.allow(SHRINK_SECONDS * self.patience * share, self.compiles * share)
-            with self._brief_timeout():
-                try:
-                    shrinker.shrink(lambda op: relatives(op, symptom))
-                    self._shrink_earlier_calls(shrinker)
-                except OutOfBudget:
-                    self.notes = ["The budget ended before shrinking did."]
-                runner.allow(float("inf"))
-                shrinker.make_static()
-            outcome = runner.showing(shrinker.case)
-            if outcome or runner.isolated:
-                break
-            # The tries before it in the same worker were part of the cause. Go back and isolate.
+    def _shrink(self) -> None:
+        runner, study, inquiry = self.runner, self.study, self.inquiry
+        self._stop_if_known(inquiry.sighting)
+        shrinker = Shrinker(runner, inquiry.case, runner.fails, self._on_progress)
+        finished = self._spend_on(shrinker)
+        outcome = runner.showing(shrinker.case)
+        if outcome is None:
             outcome = self._last_that_shows(shrinker.trail)
-            if outcome is None or symptom == "hang":
-                return outcome
-            case, runner.isolated = outcome.prepared.case, True
-            runner.forget()
-        return outcome or self._last_that_shows(shrinker.trail)
+            if outcome and not study.isolated and study.symptom != "hang":
+                # The tries before it in the same worker were part of the cause.
+                study.isolated, finished, inquiry.cut_short = True, False, False
+                study.verdicts.clear()
+                self._begin("shrinking", SHRINK_SECONDS * 0.4, 0.4)
+        if outcome is None:
+            self._give_up()
+            return
+        self._keep(outcome)
+        if finished and not self._lies_elsewhere():
+            inquiry.finding = findings.measured(runner, outcome, inquiry.name)
+            self._begin("explaining", EXPLAIN_SECONDS, 0.75)
+
+    def _on_progress(self, prepared: PreparedCase) -> None:
+        self._stop_if_known(sighting_of(prepared, self.study.symptom, last_step_only=True))
+
+    def _spend_on(self, shrinker: Shrinker) -> bool:
+        """Whether shrinking is over, and not just paused."""
+        with self._brief_timeout():
+            try:
+                shrinker.shrink(lambda op: relatives(op, self.study.symptom))
+                shrinker.shrink_earlier_calls()
+            except OutOfBudget:
+                self.inquiry.cut_short = True
+            except Paused:
+                return False
+            self.study.allow(math.inf)
+            self.runner.pause.set(math.inf)
+            shrinker.make_static()
+        return True
 
     def _last_that_shows(self, trail: list[Case]) -> Outcome | None:
         low, high, found = 0, len(trail), None
@@ -165,51 +174,78 @@ class _Investigation:
             low, high, found = (middle + 1, high, outcome) if outcome else (low, middle, found)
         return found
 
-    def _shrink_earlier_calls(self, shrinker: Shrinker) -> None:
-        case = shrinker.case
-        for at in range(len(case.earlier)) if len(case.earlier) <= EARLIER_CALLS_SHRUNK else ():
+    def _lies_elsewhere(self) -> bool:
+        """The small case may show another step or error to be the cause. That is shrunk next."""
+        inquiry, case, symptom = self.inquiry, self.inquiry.case, self.study.symptom
+        if inquiry.reblamed:
+            return False
+        inquiry.reblamed = True
+        if plainer := plainer_error(self.runner, case):
+            inquiry.aliases = [*inquiry.aliases, Conditions((case.op,), case.phase, symptom)]
+            self._keep(plainer)
+        self._stop_if_known(inquiry.sighting)
+        blamed = earlier_failure(self.runner, inquiry.case)
+        if self.study.symptom == symptom:
+            return False
+        if blamed:
+            self._keep(blamed)
+        self.study.verdicts.clear()
+        inquiry.cut_short = False
+        self._begin("shrinking")
+        return True
 
-            def within(earlier: Case, whole: Case = shrinker.case, at: int = at) -> Case:
-                return replace(
-                    whole, earlier=(*whole.earlier[:at], earlier, *whole.earlier[at + 1 :])
-                )
-
-            inner = Shrinker(self.runner, case.earlier[at], lambda c: self.runner.fails(within(c)))
-            try:
-                inner.shrink()
-                inner.make_static()
-            finally:
-                shrinker.trail.append(within(inner.case))
-
-    def _brief_timeout(self) -> contextlib.AbstractContextManager[object]:
+    @contextlib.contextmanager
+    def _brief_timeout(self) -> Iterator[None]:
         """Each try that hangs costs the timeout. The final case is confirmed with the whole one."""
-        runner, stack = self.runner, contextlib.ExitStack()
-        if runner.symptom == "hang" and not self.compiles:
-            stack.callback(setattr, runner, "timeout", runner.timeout)
-            runner.timeout = min(runner.timeout, 0.2)
-        return stack
+        runner, whole = self.runner, self.runner.timeout
+        if self.study.symptom == "hang" and not self.compiles:
+            runner.timeout = min(whole, BRIEF_TIMEOUT)
+        try:
+            yield
+        finally:
+            runner.timeout = whole
 
-    def _verdict(self, outcome: Outcome) -> Verdict:
-        runner, case = self.runner, outcome.prepared.case
-        runner.allow(EXPLAIN_SECONDS * self.patience, self.compiles * 0.75)
+    def _explain(self) -> None:
+        runner, inquiry = self.runner, self.inquiry
+        assert inquiry.finding
         with self._brief_timeout():
-            explanation = explain(runner, case)
-        name = finding_id(runner.job.spec, outcome.prepared, explanation.conditions)
-        finding = finding_of(runner, outcome, name, "new")
-        finding.conditions, finding.explanation = [explanation.conditions], explanation.sentences
-        finding.nearest_passing = explanation.nearest_passing
-        if name not in self.causes:
-            finding.explanation += self.notes
-            complete(runner, finding, outcome)
-        return Verdict(finding, sighting_of(outcome.prepared, runner.symptom, last_step_only=True))
+            explanation = explain(runner, inquiry.case)
+        prepared = runner.prepare(inquiry.case)
+        inquiry.sighting = sighting_of(prepared, self.study.symptom, last_step_only=True)
+        inquiry.finding = findings.revised(
+            runner,
+            inquiry.finding,
+            id=finding_id(runner.job.spec, prepared, explanation.conditions),
+            shrunk=not inquiry.cut_short,
+            conditions=[explanation.conditions],
+            explanation=explanation.sentences + inquiry.finding.explanation,
+            nearest_passing=explanation.nearest_passing,
+        )
+        inquiry.stage = "running the repro of" if runner.started.isolates else "closed"
 
-    def _unconfirmed(self) -> Verdict:
-        runner, suspect = self.runner, self.suspect
+    def _run_repro(self) -> None:
+        inquiry, target = self.inquiry, self.runner.started.target
+        assert inquiry.finding
+        inquiry.finding = findings.with_failing_repro(self.runner, inquiry.finding, inquiry.case)
+        has_others = target.spec.gpu or target.siblings()
+        inquiry.stage = "trying other backends with" if has_others else "closed"
+
+    def _try_backends(self) -> None:
+        inquiry = self.inquiry
+        assert inquiry.finding
+        backends = other_backends(self.runner, inquiry.case)
+        inquiry.finding = findings.revised(self.runner, inquiry.finding, backends=backends)
+        inquiry.stage = "closed"
+
+    def _give_up(self) -> None:
+        runner, inquiry, suspect = self.runner, self.inquiry, self.inquiry.suspect
+        prepared = runner.prepare(suspect.case)
         conditions = Conditions((suspect.case.op,), suspect.case.phase, suspect.sighting.symptom)
-        outcome = Outcome(runner.prepare(suspect.case))
-        name = finding_id(runner.job.spec, outcome.prepared, conditions) + "-once"
-        finding = finding_of(runner, outcome, name, "unconfirmed", suspect.kind, suspect.message)
-        finding.explanation = ["Seen once. Neither repeats nor the earlier calls brought it back."]
-        finding.rate = 0.0
-        finding.script = repro_of(runner, finding, outcome).script()
-        return Verdict(finding, suspect.sighting)
+        inquiry.finding = findings.revised(
+            runner,
+            replace(suspect.seen, conditions=[]),
+            id=finding_id(runner.job.spec, prepared, conditions) + "-once",
+            explanation=["Seen once. Neither repeats nor the earlier calls brought it back."],
+            rate=0.0,
+        )
+        inquiry.stage, inquiry.sighting = "closed", suspect.sighting

@@ -8,8 +8,10 @@ from fuzzspec.execution.case_runner import CaseRunner
 from fuzzspec.execution.prepared import PreparedCase
 from fuzzspec.model.case import Case
 from fuzzspec.model.ops import OPS
+from fuzzspec.model.semantics import Unchecked
 from fuzzspec.triage.moves import axes, inputs, lengths, steps
 
+EARLIER_CALLS_SHRUNK = 3
 Move = Callable[[PreparedCase], Iterable[Case]]
 
 
@@ -64,6 +66,27 @@ class Shrinker:
         last_moves = (plainer_op, lambda prepared: inputs.plainer_dtypes(prepared.case))
         while sum(map(self._apply, SIMPLIFICATIONS)) or any(map(self._apply, last_moves)):
             pass
+
+    def shrink_earlier_calls(self) -> None:
+        count = len(self.case.earlier)
+        for at in range(count) if count <= EARLIER_CALLS_SHRUNK else ():
+
+            def within(earlier: Case, whole: Case = self.case, at: int = at) -> Case:
+                return replace(
+                    whole, earlier=(*whole.earlier[:at], earlier, *whole.earlier[at + 1 :])
+                )
+
+            try:
+                inner = Shrinker(
+                    self.runner, self.case.earlier[at], lambda c: self.fails(within(c))
+                )
+            except Unchecked:
+                continue
+            try:
+                inner.shrink()
+                inner.make_static()
+            finally:
+                self.trail.append(within(inner.case))
 
     def make_static(self) -> None:
         if not self.case.static and self.fails(replace(self.case, static=True)):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import linecache
+import traceback
 import warnings
 from collections import OrderedDict
 from typing import Any
@@ -13,6 +14,9 @@ import numpy as np
 GRAPHS_KEPT = 32
 FUNCTIONS_KEPT = 512
 MOST_PENDING_ERRORS = 16
+MOST_ELEMENTS_SENT = 1 << 22  # No right result is larger.
+LONGEST_ERROR = 100_000
+SOURCE = "<fuzzspec"  # How the file name of all rendered source starts.
 Packed = Any  # An array as its bytes, its dtype's code and its shape.
 
 
@@ -30,7 +34,18 @@ def differs(array: Any, packed: Packed) -> bool:
 
 
 def describe(error: BaseException) -> str:
-    return f"{type(error).__name__}: {error}".encode(errors="backslashreplace").decode()
+    text = f"{type(error).__name__}: {str(error).strip()[:LONGEST_ERROR]}"
+    return text.encode(errors="backslashreplace").decode()
+
+
+def raised_in_source(error: BaseException) -> bool:
+    """Whether the rendered source went wrong by itself, before it reached the framework."""
+    if isinstance(error, SyntaxError):
+        return (error.filename or "").startswith(SOURCE)
+    codes = [frame.f_code for frame, _ in traceback.walk_tb(error.__traceback__)]
+    while isinstance(error, AttributeError) and codes[-1].co_name == "__getattr__":
+        codes.pop()
+    return codes[-1].co_filename.startswith(SOURCE)
 
 
 class Runner:
@@ -49,20 +64,20 @@ class Runner:
         self.dtype_names: dict[Any, str] = {}
         self.compiled = 0
 
-    def probe(self, source: str, ops: list[str]) -> dict[str, Any]:
+    def probe(self, source: str, ops: list[str]) -> list[Any]:
         namespace = dict(self.namespace, ops=ops)
         exec(source, namespace)
-        facts = {name: str(namespace.get(name, "")) for name in ("version", "device")}
-        return dict(
-            facts, ops=list(namespace["ops"]), gaps=namespace.get("gaps", []), numpy=np.__version__
-        )
+        version, device = (str(namespace.get(name, "")) for name in ("version", "device"))
+        gaps = list(namespace.get("gaps", []))
+        return ["facts", version, device, list(namespace["ops"]), gaps, np.__version__]
 
     def start_batch(self) -> None:
         self.since_poison = 0
 
-    def call(self, source: Any, arrays: list[Packed], sizes: list[int]) -> tuple[Any, ...]:
-        """Either ("raised", message) or ("returned", results, changed inputs, fallback)."""
+    def call(self, source: Any, arrays: list[Packed], sizes: list[int]) -> tuple[list[Any], bytes]:
+        """The fields of a reply, and the bytes of its arrays."""
         graph, run, loads, read = source
+        function = None
         try:
             namespace, function = self._function(graph, run)
             reader = self._converter(read)
@@ -71,14 +86,25 @@ class Runner:
                 self.poison()
             self.since_poison += 1
             results = function(*tensors, *sizes)
-            packed = [(self._dtype_name(x), pack(np.asarray(reader(x)))) for x in results]
+            described = [self._described(x, np.asarray(reader(x))) for x in results]
             after = [reader(tensor) for tensor in tensors]
             changed = [at for at, x in enumerate(after) if differs(x, arrays[at])]
             fallback = self.audit and eval(self.audit, dict(namespace, results=results))
         except Exception as error:
             self._drop_pending_errors()
-            return "raised", describe(error)
-        return "returned", packed, changed, fallback or namespace.get("fuzzspec_fallback", "")
+            return ["raised", describe(error), function is None, raised_in_source(error)], b""
+        fallback = str(fallback or namespace.get("fuzzspec_fallback", ""))
+        fields = ["returned", [entry for entry, _ in described], changed, fallback]
+        return fields, b"".join(data for _, data in described)
+
+    def _described(self, tensor: Any, array: Any) -> tuple[tuple[Any, ...], bytes]:
+        if array.dtype.kind not in "biufc":  # Its bytes could be pointers.
+            what = "None" if tensor is None else f"a {type(tensor).__name__}"
+            if hasattr(tensor, "dtype"):
+                what = f"an array of {array.dtype.name}"
+            return (what, "", ()), b""
+        data = array.tobytes() if array.size <= MOST_ELEMENTS_SENT else b""
+        return (self._dtype_name(tensor), array.dtype.str, array.shape), data
 
     def _drop_pending_errors(self) -> None:
         for _ in range(MOST_PENDING_ERRORS):
@@ -96,7 +122,7 @@ class Runner:
         if (graph, run) not in self.functions:
             if len(self.functions) > FUNCTIONS_KEPT:
                 self.functions.clear()
-            exec(run, namespace)
+            exec(compile(run, f"{SOURCE} run>", "exec"), namespace)
             self.functions[graph, run] = namespace["run"]
         return namespace, self.functions[graph, run]
 
@@ -104,7 +130,7 @@ class Runner:
         namespace = dict(self.namespace)
         # Tracing compilers read their function's source, and remember what they saw by file name.
         self.compiled += 1
-        name = f"<graph {self.compiled}>"
+        name = f"{SOURCE} graph {self.compiled}>"
         linecache.cache[name] = (len(graph), None, graph.splitlines(True), name)
         with warnings.catch_warnings(record=True) as caught:
             warnings.simplefilter("always")
@@ -119,7 +145,7 @@ class Runner:
     def _converter(self, template: str) -> Any:
         if template not in self.converters:
             source = "lambda x: " + template.format(array="x", tensor="x")
-            self.converters[template] = eval(source, self.namespace)
+            self.converters[template] = eval(compile(source, f"{SOURCE}>", "eval"), self.namespace)
         return self.converters[template]
 
     def _dtype_name(self, tensor: Any) -> str:

@@ -10,65 +10,66 @@ import contextlib
 import ctypes
 import faulthandler
 import os
-import pickle
 import resource
 import signal
 import socket
-import struct
 import subprocess
 import sys
+import time
 import traceback
 from typing import Any
 
 import fuzzspec_calls
+from fuzzspec_wire import NUMBER, read_request, reply_bytes
 
-LENGTH = struct.Struct("<Q")
 M_PERTURB = -6
 
 
-def send(line: socket.socket, message: Any) -> None:
-    data = pickle.dumps(message, protocol=4)
-    line.sendall(LENGTH.pack(len(data)) + data)
-
-
-def receive(stream: Any) -> Any:
-    header = stream.read(LENGTH.size)
-    if len(header) < LENGTH.size:
-        raise EOFError
-    return pickle.loads(stream.read(LENGTH.unpack(header)[0]))
+def send(line: socket.socket, *fields: Any) -> None:
+    line.sendall(reply_bytes(list(fields)))
 
 
 def session(line: socket.socket) -> None:
     stream = line.makefile("rb")
-    setup, poisoned = first = receive(stream)
+    setup, poisoned = first = read_request(stream)
     if isinstance(setup, list):
         command, environment = first
-        send(line, subprocess.call(command, env=environment))
+        send(line, "number", subprocess.call(command, env=environment))
         return
     if not poisoned and sys.platform == "linux":
         ctypes.CDLL(None).mallopt(M_PERTURB, 0)
     try:
         runner = fuzzspec_calls.Runner(*setup)
     except Exception as error:
-        send(line, ("raised", fuzzspec_calls.describe(error)))
+        send(line, "raised", fuzzspec_calls.describe(error))
         return
     # After the imports, since a framework may install handlers of its own.
     faulthandler.register(signal.SIGUSR1)
-    send(line, ("ready",))
+    send(line, "ready")
     while True:
-        request, payload = receive(stream)
-        if request == "probe":
-            try:
-                send(line, ("returned", runner.probe(*payload)))
-            except Exception as error:
-                send(line, ("raised", fuzzspec_calls.describe(error)))
+        request, payload = read_request(stream)
+        if request == "run":
+            run_batch(line, runner, *payload)
             continue
-        runner.start_batch()
-        for call in payload:
-            send(line, runner.call(*call))
-        sys.stdout.flush()
-        usage = resource.getrusage(resource.RUSAGE_SELF)
-        send(line, usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024))
+        try:
+            send(line, *runner.probe(*payload))
+        except Exception as error:
+            send(line, "raised", fuzzspec_calls.describe(error))
+
+
+def run_batch(line: socket.socket, runner: Any, calls: list[Any], seconds: float) -> None:
+    pid, until = os.getpid(), time.monotonic() + seconds
+    runner.start_batch()
+    for call in calls:
+        reply = runner.call(*call)
+        if os.getpid() != pid:  # The call forked, and both processes came back from it.
+            os._exit(0)
+        line.sendall(reply_bytes(*reply))
+        if time.monotonic() > until:
+            break
+    sys.stdout.flush()
+    usage = resource.getrusage(resource.RUSAGE_SELF)
+    send(line, "done", usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024))
 
 
 def fork_session(control: socket.socket, line: int, log: int) -> int:
@@ -89,33 +90,43 @@ def fork_session(control: socket.socket, line: int, log: int) -> int:
     except (EOFError, ConnectionError):
         pass
     except SystemExit as leaving:
-        os._exit(leaving.code if isinstance(leaving.code, int) else 1)
+        os._exit(leaving.code or 0 if isinstance(leaving.code, (int, type(None))) else 1)
     except BaseException:
         traceback.print_exc()
     os._exit(1)
 
 
 def end_session(pid: int) -> int:
+    os.kill(pid, signal.SIGKILL)  # It may have left its group.
     with contextlib.suppress(ProcessLookupError, PermissionError):
         os.killpg(pid, signal.SIGKILL)
     return os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
 
 
+def status_of(pid: int) -> int | None:
+    """The exit status of a session that has ended. It stays to be reaped, and so keeps its id."""
+    ended = os.waitid(os.P_PID, pid, os.WEXITED | os.WNOHANG | os.WNOWAIT)
+    return ended.si_status if ended else None
+
+
 def serve(control: socket.socket) -> None:
+    """Descriptors ask for a session, its id for its end, and the negative id for its status."""
     sessions = set()
     try:
         while True:
-            data, descriptors, _, _ = socket.recv_fds(control, LENGTH.size, 2)
+            data, descriptors, _, _ = socket.recv_fds(control, NUMBER.size, 2)
             if not data:
                 return
+            (pid,) = NUMBER.unpack(data)
             if descriptors:
-                answer = fork_session(control, *descriptors)
-                sessions.add(answer)
+                pid = fork_session(control, *descriptors)
+                sessions.add(pid)
+                send(control, "number", pid)
+            elif pid < 0:
+                send(control, "number", status_of(-pid))
             else:
-                (pid,) = LENGTH.unpack(data)
                 sessions.remove(pid)
-                answer = end_session(pid)
-            send(control, answer)
+                send(control, "number", end_session(pid))
     finally:
         for pid in sessions:
             end_session(pid)
@@ -132,9 +143,9 @@ def main() -> None:
         try:
             exec(sys.argv[2], {})
         except Exception as error:
-            send(control, fuzzspec_calls.describe(error))
+            send(control, "raised", fuzzspec_calls.describe(error))
             return
-        send(control, "")
+        send(control, "ready")
         serve(control)
 
 

@@ -11,7 +11,7 @@ from fuzzspec.model.semantics import Unchecked
 from fuzzspec.repro.array_source import input_lines
 from fuzzspec.targets.registry import target_for
 from fuzzspec.targets.spec import parse_spec
-from fuzzspec.triage.findings import finding_of, repro_of
+from fuzzspec.triage.findings import finding_of, scripted
 
 
 @pytest.mark.parametrize("name", ["torch", "module:numpy"])
@@ -42,7 +42,9 @@ def test_a_repro_passes_where_the_case_does(start, op):
                 continue
             if not outcome.failure and case.elements() < 500:
                 exec(
-                    repro_of(runner, finding_of(runner, outcome, "x", "fixed"), outcome).script(),
+                    scripted(
+                        runner, finding_of(runner, outcome, "x", "fixed"), outcome, False
+                    ).script,
                     {},
                 )
                 ran += 1

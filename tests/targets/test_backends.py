@@ -35,7 +35,7 @@ CHAIN = Case(
 def check_chain(started):
     outcome = outcome_on(started, CHAIN)
     assert (outcome.failure, outcome.unchecked) == (None, "")
-    without_blas = any("BLAS" in gap for gap in started.facts["gaps"])
+    without_blas = any("BLAS" in gap for gap in started.facts.gaps)
     assert outcome.fallback == ("ran in Python, not C: Dot22" if without_blas else "")
     assert len(outcome.prepared.expectation.results) == 3
 

@@ -1,0 +1,145 @@
+"""The cases of a search, in numbered draws that can be made again."""
+
+import itertools
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import replace as narrowed
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from fuzzspec.execution.job import Job
+from fuzzspec.execution.prepared import PreparedProgram
+from fuzzspec.execution.started import StartedTarget
+from fuzzspec.model.case import Case
+from fuzzspec.model.ops import FIRST_OPS, OPS
+from fuzzspec.model.scope import Scope
+from fuzzspec.model.semantics import Unchecked
+from fuzzspec.strategies.chooser import Chooser, SeededChooser
+from fuzzspec.strategies.plainest import plain_calls
+from fuzzspec.strategies.programs import draw_program
+from fuzzspec.strategies.variants import other_values, variants
+from fuzzspec.targets.base import Target
+
+DRAWS_PER_PROGRAM = 200  # Before giving up on finding one that the target can express.
+
+
+class Draw(NamedTuple):
+    """Its cases follow from the job's seed and these alone. Number 0 starts with plain calls."""
+
+    op: str
+    number: int
+    cases: int
+
+
+class Drawn(NamedTuple):
+    program: PreparedProgram
+    cases: list[Case]
+    plain: bool = False  # The first of them is the op's plainest call in its phase.
+
+
+History = list[tuple[Draw, list[int]]]  # Draws, with the positions of the cases that ran.
+
+
+def draw_size(target: Target) -> int:
+    return max(target.cases_per_program, 192 if target.specialisation == "nothing" else 48)
+
+
+def drawn_programs(
+    started: StartedTarget, job: Job, draw: Draw, unchecked: Counter[str]
+) -> Iterator[Drawn]:
+    target, scope = started.target, started.scope(job.scope)
+    if not scope.dtypes:
+        unchecked["the target has no such dtype"] += 0
+        return
+    choose, left = SeededChooser(f"{job.seed}/{draw.op}/{draw.number}"), draw.cases
+    plain = plain_programs(target, scope, draw.op)[:left] if draw.number == 0 else []
+    for at, program in enumerate(plain):
+        # Beside a compile, more cases of the same program cost nothing.
+        count = 1 if target.specialisation == "nothing" else left // (len(plain) - at)
+        cases = [program.case, *itertools.islice(_variants(choose, program, scope), count - 1)]
+        left -= count
+        yield Drawn(program, cases, plain=True)
+    yield from _random_programs(choose, target, scope, draw._replace(cases=left), unchecked)
+
+
+def plain_programs(target: Target, scope: Scope, op: str) -> list[PreparedProgram]:
+    """The op's plainest call in each phase that the target has."""
+    forward = _plainest(target, scope, op)
+    if forward is None:
+        return []
+    cases = [replace(forward.case, phase=phase) for phase in scope.phases]
+    if op in FIRST_OPS and OPS[op].family == "reduction" and scope.arguments is None:
+        solid = _plainest(target, narrowed(scope, ranks=(3,), arguments={"axis": [1]}), op)
+        cases += [solid.case] if solid else []  # A 3D reduction over a short axis comes first too.
+    return [program for case in cases if (program := _program(case, target))]
+
+
+def _plainest(target: Target, scope: Scope, op: str) -> PreparedProgram | None:
+    """Best of all, one that no declared limit could excuse."""
+    excusable = None
+    for dtype in scope.dtypes:
+        for case in filter(scope.admits, plain_calls(op, dtype, scope)):
+            # Where unknown lengths cost nothing more, they let the one compile serve other sizes.
+            static = target.specialisation not in ("graph", "layouts")
+            program = _program(replace(case, static=static), target)
+            if program and program.calls[-1].wiring:
+                if not program.limits:
+                    return program
+                excusable = excusable or program
+    return excusable
+
+
+def _program(case: Case, target: Target) -> PreparedProgram | None:
+    try:
+        return PreparedProgram(case, target)
+    except Unchecked:
+        return None
+
+
+def _variants(choose: Chooser, plain: PreparedProgram, scope: Scope) -> Iterator[Case]:
+    if plain.case.static:
+        return other_values(choose, plain.case)
+    return variants(choose, plain.case, plain.calls, scope, plain.target.specialisation)
+
+
+def _random_programs(
+    choose: Chooser, target: Target, scope: Scope, draw: Draw, unchecked: Counter[str]
+) -> Iterator[Drawn]:
+    share = target.cases_per_program
+    if draw.cases < draw_size(target):  # A short search still deserves several programs.
+        share = min(share, max(draw.cases // 4, 1))
+    left, misses = draw.cases, 0
+    while left and misses < DRAWS_PER_PROGRAM:
+        case = draw_program(choose, draw.op, scope, compiled=target.specialisation != "nothing")
+        static = target.specialisation == "shapes" or len(case.sizes) > target.most_unknown_lengths
+        case = replace(case, static=static or (target.has_dynamic_shapes and choose.chance(0.3)))
+        misses += 1
+        try:
+            program = PreparedProgram(case, target)
+        except Unchecked as reason:
+            unchecked[str(reason)] += 1
+            continue
+        if scope.admits(case) and (scope.refusals or program.calls[-1].wiring):
+            drawn = variants(choose, case, program.calls, scope, target.specialisation)
+            # With its lengths fixed, a program has only values left to vary.
+            fixed = case.static and target.has_dynamic_shapes
+            cases = list(itertools.islice(drawn, min(max(share // 4, 1) if fixed else share, left)))
+            left, misses = left - len(cases), 0
+            yield Drawn(program, cases)
+
+
+def latest_calls(
+    started: StartedTarget, job: Job, history: Sequence[tuple[Draw, list[int]]], wanted: int
+) -> list[Case]:
+    """Draw again at least that many of the last cases that a worker ran, or all of them."""
+    calls: list[Case] = []
+    for draw, entries in itertools.groupby(reversed(history), key=lambda entry: entry[0]):
+        if len(calls) >= wanted:
+            break
+        cases = [
+            case for drawn in drawn_programs(started, job, draw, Counter()) for case in drawn.cases
+        ]
+        for _, positions in entries:
+            calls[:0] = [cases[position] for position in positions]
+    return calls

@@ -1,0 +1,60 @@
+"""What a run that has ended says about the work that it did not get to."""
+
+import math
+
+from fuzzspec.identity.ids import is_provisional
+from fuzzspec.model.report import Report
+from fuzzspec.search.schedule import Lane, Schedule
+
+NO_TIME_TO_START = "the deadline came before it had started"
+NOT_REACHED = "not reached before the search ended"
+
+
+def record_shortfalls(
+    report: Report, schedule: Schedule, undone: list[str], all_targets_needed: bool
+) -> None:
+    clock, budget = schedule.clock, schedule.budget
+    for lane in schedule.lanes:
+        if not lane.coverage.cases and not lane.coverage.not_checked:
+            lane.coverage.not_checked[NOT_REACHED] = 0
+    if undone:
+        report.notes.append(f"Time ran out: {'; '.join(undone)}.")
+    if report.state != "finished":
+        return
+    if clock.search_left() <= 0 and schedule.fraction() < 0.95:
+        of = f" of {budget.seconds:g}" * (budget.seconds < math.inf)
+        report.notes.append(
+            f"The deadline ended the search after {clock.searched:.0f}{of} seconds."
+        )
+    if len(report.with_status("new")) >= budget.findings:
+        return
+    for target in report.targets:
+        if target.unavailable and all_targets_needed:
+            report.unfinished.append(f"{target.target} did not run: {target.unavailable}")
+    if budget.examples:
+        report.unfinished += _never_compared(report, schedule.lanes)
+    report.unfinished += [
+        f"Time ran out before a failure of {finding.op} on {finding.target} could be confirmed"
+        for finding in report.with_status("unconfirmed")
+        if is_provisional(finding.id)
+    ]
+
+
+def _never_compared(report: Report, lanes: list[Lane]) -> list[str]:
+    # The case of a known hang was compared, and the search then keeps away from all like it.
+    replayed = {(finding.target, finding.op) for finding in report.findings}
+    empty = [x for x in lanes if not x.coverage.cases and x.key not in replayed]
+    missed: dict[tuple[str, str], list[str]] = {}
+    for lane in empty:
+        if lane.job.ops_were_named and not lane.lacks:
+            missed.setdefault((lane.coverage.target, _reason(lane)), []).append(lane.coverage.op)
+    lines = [f"{', '.join(ops)} on {target}: {why}" for (target, why), ops in missed.items()]
+    if len(empty) == len(lanes):
+        whys = [*lines, *map(_reason, lanes), *(target.unavailable for target in report.targets)]
+        return [f"Nothing was checked: {whys[0]}"]
+    return [f"Never compared: {line}" for line in lines]
+
+
+def _reason(lane: Lane) -> str:
+    reasons = lane.coverage.not_checked
+    return max(reasons, key=reasons.__getitem__)

@@ -1,0 +1,49 @@
+"""The call of an op that anyone would try first: small dense matrices, and no options."""
+
+from dataclasses import replace as narrowed
+
+from msgspec.structs import replace
+
+from fuzzspec.model.case import Case, Recipe
+from fuzzspec.model.ops import OPS, given_options
+from fuzzspec.model.scope import Scope
+from fuzzspec.strategies.chooser import SeededChooser
+from fuzzspec.strategies.programs import draw_program
+
+CANDIDATES = 80
+LENGTHS = (2, 3, 4)
+
+
+def plain_calls(op: str, dtype: str, scope: Scope) -> list[Case]:
+    """Single forward calls within `scope`, plainest first, and the same for every seed."""
+    plain = narrowed(
+        scope,
+        dtypes=(dtype,),
+        phases=("forward",),
+        strides=(),
+        permuted=False,
+        spellings=(),
+        max_steps=1,
+        refusals=False,
+        scalars=False,
+    )
+    choose = SeededChooser(op)
+    programs = [draw_program(choose, op, plain) for _ in range(CANDIDATES)]
+    return [_filled(program) for program in sorted(programs, key=_oddness)]
+
+
+def _oddness(case: Case) -> tuple[int, ...]:
+    step, shapes = case.steps[0], [operand.shape for operand in case.inputs]
+    return (
+        case.repeats_a_value() or step.shape in shapes,
+        abs(len(step.args) - 2),
+        len(given_options(step).keys() - set(OPS[step.op].required)),
+        sum(abs(len(shape) - 2) for shape in [*shapes, *filter(None, [step.shape])]),
+        sum(shape.count(1) + len(shape) - len(set(shape)) for shape in shapes),
+    )
+
+
+def _filled(program: Case) -> Case:
+    inputs = [replace(x, values=Recipe("distinct", 11 * at)) for at, x in enumerate(program.inputs)]
+    sizes = [LENGTHS[at % len(LENGTHS)] for at in range(len(program.sizes))]
+    return replace(program, inputs=tuple(inputs), sizes=tuple(sizes))
