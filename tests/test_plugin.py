@@ -55,6 +55,13 @@ def test_without_the_flag_nothing_is_added_or_imported(project):
     assert " 1 passed in" in project.python("-m", "pytest", "-p", "fuzzspec").stdout
 
 
+def test_a_flag_without_the_main_one_gets_a_warning(project):
+    project.write("test_mine.py", "def test_mine():\n    assert 1 + 1 == 2\n")
+    done = project.python("-m", "pytest", "-W", "error", "--fuzzspec-target", "torch")
+    assert done.returncode == 0
+    assert "warning: --fuzzspec-target does nothing without --fuzzspec" in done.stdout
+
+
 def test_a_right_kernel_passes_with_the_arguments_that_it_takes():
     calls = []
 

@@ -10,7 +10,7 @@ from fuzzspec.identity.traits import traits_of
 from fuzzspec.model.case import Case
 from fuzzspec.model.ops import OPS
 from fuzzspec.model.report import Conditions, Finding
-from fuzzspec.targets.spec import TargetSpec, parse_spec
+from fuzzspec.targets.spec import TargetSpec
 
 # An op that mishandles one of these does so on many paths, which differ in rank, axes and dtype.
 DOMINANT_TRAITS = {"empty", "not finite"}
@@ -36,8 +36,8 @@ def is_provisional(name: str) -> bool:
 
 
 def framework_of(target: str) -> str:
-    spec = parse_spec(target)
-    return spec.backend if spec.name == "module" else spec.name
+    name, _, rest = target.strip().partition("@")[0].partition(":")
+    return rest if name.lower() == "module" else name.lower()
 
 
 def cause_of(finding: Finding, dominant: set[str]) -> str:

@@ -15,6 +15,7 @@ from fuzzspec.targets.spec import TargetSpec
 
 STYLES = {"new": "bold red", "unconfirmed": "yellow", "known": "dim", "fixed": "green"}
 DETAILED = 3
+MOST_LINES = 64  # Of causes. Nobody reads more in a terminal.
 LOG_WIDTH = 180
 
 
@@ -39,7 +40,7 @@ def announce_environments(specs: Iterable[TargetSpec]) -> None:
 
 def print_finding(console: Console, finding: Finding, out: Path) -> None:
     console.print()
-    console.print(_heading(finding))
+    console.print(_heading(finding), f"(severity {finding.severity})")
     console.print(f"  {text.title(finding)}", style="bold")
     for label, value in [*text.details(finding), ("Repro", str(out / finding.repro))]:
         console.print(Text.assemble((f"  {label:<9}", "dim"), value))
@@ -70,11 +71,15 @@ def print_report(report: Report, out: Path) -> None:
 
 def _print_causes(console: Console, groups: list[list[Finding]]) -> None:
     width, severity = max(len(group[0].id) for group in groups), None
-    for group in groups:
+    for group in groups[:MOST_LINES]:
         if group[0].severity != severity:
             severity = group[0].severity
             console.print(f"Severity {severity}: {SEVERITIES[severity]}", style="bold")
         _print_line(console, group, min(width, 36))
+    if len(groups) > MOST_LINES:
+        console.print(
+            f"The report has {len(groups) - MOST_LINES} more causes, none worse than these."
+        )
 
 
 def _print_line(console: Console, group: list[Finding], width: int = 0) -> None:

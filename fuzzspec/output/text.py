@@ -3,7 +3,7 @@
 from collections import Counter
 
 from fuzzspec.model.plain_text import printable
-from fuzzspec.model.report import SEVERITIES, STATUSES, Coverage, Finding, Report
+from fuzzspec.model.report import STATUSES, Coverage, Finding, Report
 
 ENDINGS = {"running": " so far", "interrupted": ", when interrupted", "failed": ", when it failed"}
 NOT_SHRUNK = "No: time ran out. A later run takes it up from the corpus."
@@ -15,14 +15,12 @@ def title(finding: Finding) -> str:
 
 def details(finding: Finding) -> list[tuple[str, str]]:
     backends = "; ".join(f"{name} {answer}" for name, answer in finding.backends.items())
-    severity = SEVERITIES.get(finding.severity)
     rows = [
         ("Case", finding.call),
         ("When", " ".join(finding.explanation)),
         ("Shrunk", NOT_SHRUNK if not finding.shrunk and finding.status == "new" else ""),
         ("Passes", finding.nearest_passing),
         ("Backends", backends),
-        ("Severity", f"{finding.severity}, {severity}" if severity else ""),
         ("Accepted", finding.reason),
     ]
     return [(label, printable(text)) for label, text in rows if text]

@@ -38,7 +38,7 @@ Numbered = tuple[PreparedCase, int]  # With its position in its draw.
 class Round(NamedTuple):
     draws: list[Draw]
     seconds: float  # After these it starts no further program, but for the op's plainest calls.
-    most_seconds: float  # After these it also leaves the cases of a program that is compiled.
+    per_program: float  # For a program's further cases, once the first has paid for the compile.
 
 
 @dataclass
@@ -68,7 +68,7 @@ def search(started: StartedTarget, job: Job, round: Round, causes: Causes) -> Ro
 class _Searcher:
     def __init__(self, started: StartedTarget, job: Job, round: Round, causes: Causes) -> None:
         self.started, self.job, self.causes, self.result = started, job, causes, RoundResult()
-        self.soft, self.firm = Deadline(round.seconds), Deadline(round.most_seconds)
+        self.soft, self.per_program = Deadline(round.seconds), round.per_program
         self.reported: set[tuple[object, str]] = set()
         self.first_alike: dict[tuple[object, ...], Suspect] = {}
         self.stalled, self.unanswered = False, 0
@@ -115,11 +115,12 @@ class _Searcher:
         self, draw: Draw, program: PreparedProgram, cases: list[tuple[Case, int]]
     ) -> None:
         """In growing batches: a graph that fails to build would be built again for every case."""
-        size, self.unanswered = 1, 0
+        size, self.unanswered, limit = 1, 0, None
         while cases and not self.stalled and self.unanswered < MOST_UNANSWERED:
-            self._run(draw, list(self._prepared(program, cases[:size])), self.firm)
+            self._run(draw, list(self._prepared(program, cases[:size])), limit or Deadline())
             cases, size = cases[size:], 1 if self.unanswered else min(size * 4, LARGEST_BATCH)
-            if self.firm.passed:
+            limit = limit or Deadline(self.per_program)
+            if limit.passed:
                 return
         if cases:
             self.result.unchecked[AFTER_A_STALL if self.stalled else AFTER_ERRORS] += len(cases)

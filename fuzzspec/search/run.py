@@ -26,7 +26,7 @@ from fuzzspec.search.dispatch import Dispatcher
 from fuzzspec.search.draws import draw_size, latest_calls
 from fuzzspec.search.events import Event, FindingsChanged, Searched, Superseded
 from fuzzspec.search.finding_list import FindingList
-from fuzzspec.search.rounds import RoundResult, search
+from fuzzspec.search.rounds import Round, RoundResult, search
 from fuzzspec.search.schedule import Lane, Schedule
 from fuzzspec.search.shortfalls import NO_TIME_TO_START, record_shortfalls
 from fuzzspec.search.stored import CorpusCase, Stored, is_wanted
@@ -170,9 +170,9 @@ class Run:
         if work is None:
             lane = self._schedule.least_tried(backlog.held_lanes()) if wanted else None
             lead = backlog.to_advance(SHRINKING, confirmed_only=not wanted)
-            lead = lead or backlog.to_advance(["running the repro of"])
-            if lead is None and (lane is None or clock.has_slack()):
-                lead = backlog.to_advance(["trying other backends with"])
+            if lane is None or clock.has_slack():  # These two only add to a finding.
+                lead = lead or backlog.to_advance(["running the repro of"])
+                lead = lead or backlog.to_advance(["trying other backends with"])
             work = lead if lead and (lane is None or clock.triage_is_due()) else lane
         if isinstance(work, Lane):
             self._submit_round(work)
@@ -191,16 +191,13 @@ class Run:
 
     def _submit_round(self, lane: Lane) -> None:
         (target, op), round = lane.key, self._schedule.take_round(lane)
-        handler, causes = partial(self._searched, lane), self._findings.causes(target)
+        handler, causes = partial(self._searched, lane, round), self._findings.causes(target)
         self._tasks.submit(f"searching {op} on {target}", handler, search, lane.job, round, causes)
 
-    def _searched(self, lane: Lane, result: RoundResult, seconds: float) -> None:
+    def _searched(self, lane: Lane, round: Round, result: RoundResult, seconds: float) -> None:
         began, target = time.monotonic(), lane.coverage.target
-        lane.running -= 1
-        if not _completed(result):
-            return
+        result = result if _completed(result) else RoundResult()
         lane.closed, lane.lacks = lane.closed or result.barren, lane.lacks or result.lacks
-        lane.calls += result.calls
         if result.lacks:
             lane.target.gaps.append(f"it cannot run {lane.coverage.op}")
         salt, coverage = zlib.crc32(target.encode()), lane.coverage
@@ -216,7 +213,7 @@ class Run:
             self._findings.count(target, cause, count)
         suspects = sorted(result.suspects, key=lambda s: (len(s.case.steps), s.case.elements()))
         self._backlog.admit(Lead(lane.job, _inquiry(lane.job, s), lane) for s in suspects)
-        self._schedule.spend(lane, seconds + time.monotonic() - began)
+        self._schedule.end_round(lane, round, result.calls, seconds + time.monotonic() - began)
         self._note_times()
         self.emit(Searched(self._schedule.fraction()))
 
@@ -226,7 +223,7 @@ class Run:
             del causes[lead.known.id]
         lead.running = True
         size = f" ({inquiry.case.elements():,} elements)" * (inquiry.stage == "shrinking")
-        activity = f"{inquiry.stage} a failure of {inquiry.case.op} on {lead.target}{size}"
+        activity = f"{inquiry.stage} {inquiry.case.op} on {lead.target}{size}"
         arguments = inquiry, causes, self._clock.triage_seconds()
         self._tasks.submit(activity, partial(self._triaged, lead), _triage, lead.job, *arguments)
 
@@ -238,6 +235,7 @@ class Run:
     def _settled(self, lead: Lead) -> None:
         self.emit(Superseded(lead.target, lead.inquiry.name))
         if lead.lane and not (lead.listed and lead.listed.status == "new"):
+            lead.lane.seconds += lead.seconds
             self._schedule.spend(lead.lane, lead.seconds)  # Only a new finding stops the clock.
 
     def _list_findings(self, unconfirmed: Sequence[Finding] = ()) -> None:

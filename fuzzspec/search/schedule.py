@@ -30,7 +30,7 @@ class Lane:
     closed: bool = False
     draws: int = 0
     drawn: int = 0
-    calls: int = 0
+    calls: int = 0  # These two leave the first round out, which pays for warming the target up.
     seconds: float = 0.0
     running: int = 0
 
@@ -39,9 +39,13 @@ class Lane:
         return self.coverage.target, self.coverage.op
 
     @property
+    def is_core(self) -> bool:
+        return self.coverage.op in FIRST_OPS
+
+    @property
     def owed(self) -> bool:
         """Whether it gets its plainest calls even when the search's own time is up."""
-        return self.job.ops_were_named or self.coverage.op in FIRST_OPS
+        return self.job.ops_were_named or self.is_core
 
 
 class Schedule:
@@ -55,7 +59,7 @@ class Schedule:
         searching = self.clock.search_left() > 0
         due = [lane for lane in self._open() if not lane.draws and (searching or lane.owed)]
         firsts: dict[str, Lane] = {}
-        for lane in sorted(due, key=lambda lane: lane.coverage.op not in FIRST_OPS):
+        for lane in sorted(due, key=lambda lane: not lane.is_core):
             firsts.setdefault(lane.coverage.target, lane)
         return firsts
 
@@ -65,7 +69,7 @@ class Schedule:
             return None
         return min(
             (lane for lane in self._open() if lane.key not in held),
-            key=lambda x: (x.running, self.spent[x.coverage.target], x.seconds),
+            key=lambda x: (x.running, self.spent[x.coverage.target], x.seconds, not x.is_core),
             default=None,
         )
 
@@ -84,8 +88,13 @@ class Schedule:
         seconds = min(2 * aim, left)
         return Round(draws, seconds, seconds if draws[0].number == 0 else left)
 
+    def end_round(self, lane: Lane, round: Round, calls: int, seconds: float) -> None:
+        lane.running -= 1
+        if round.draws[0].number:
+            lane.calls, lane.seconds = lane.calls + calls, lane.seconds + seconds
+        self.spend(lane, seconds)
+
     def spend(self, lane: Lane, seconds: float) -> None:
-        lane.seconds += seconds
         self.spent[lane.coverage.target] += seconds
         self.clock.searched += seconds / self.clock.slots
 

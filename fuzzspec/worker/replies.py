@@ -3,14 +3,16 @@
 import math
 import re
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import Annotated, Any, NamedTuple
 
 import msgspec
 import numpy as np
-from msgspec import Struct
+from msgspec import Meta, Struct
 
 from fuzzspec.model.dtypes import Array
 from fuzzspec.worker.fuzzspec_calls import MOST_ELEMENTS_SENT
+
+_Length = Annotated[int, Meta(ge=0)]
 
 
 class Garbled(Exception):
@@ -50,7 +52,7 @@ class Raised(_Message):
 
 
 class _Results(_Message, tag="returned"):
-    arrays: list[tuple[str, str, tuple[int, ...]]]  # The dtype's name and code, and the shape.
+    arrays: list[tuple[str, str, tuple[_Length, ...]]]  # The dtype's name and code, and the shape.
     changed: list[int]
     fallback: str
 

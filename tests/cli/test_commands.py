@@ -20,6 +20,9 @@ from helpers import OFF_BY_ONE, ROOT
         ("run --target module:os;x", "Cannot read the target"),
         ("run --target torch --python torch=/absent --jobs 1", "no interpreter at /absent"),
         ("run --target module:os --jobs 1", "Nothing was checked"),
+        ("run --deadline 0", "For no deadline, write inf"),
+        ("accept --reason y", "or give --all"),
+        ("accept x --all --reason y", "but not both"),
         ("accept x --reason y", "There is no reports/latest/report.json"),
     ],
 )

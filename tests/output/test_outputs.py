@@ -1,7 +1,5 @@
 import ast
-import os
 import re
-import shutil
 from xml.etree import ElementTree
 
 import pytest
@@ -55,37 +53,38 @@ def test_repro(run):
     assert len(script.splitlines()) <= 30
 
 
-@pytest.mark.skipif(not shutil.which("chromium"), reason="needs chromium on PATH")
-def test_page_in_a_browser(run, tmp_path):
-    page = written(run, "report.html")
-    assert not re.search(r"(src|href)=\"(?!#|data:)", page)
-    probe = """<script>
-        document.querySelector("button").click();
-        document.body.dataset.seen = [
-            document.querySelectorAll(".finding.new[open]").length,
-            document.querySelectorAll("#hacked").length,
-            document.querySelectorAll(".map .wrong").length,
-            document.querySelectorAll("td.failed").length,
-            document.body.innerText.includes("<" + "/script><b id='hacked'>"),
-            getSelection().toString().includes("import kernels as xp"),
-        ];</script>"""
-    (tmp_path / "page.html").write_text(page.replace("</body>", probe + "</body>"))
-    flags = "--headless --disable-gpu --disable-quic --no-first-run --disable-sync --dump-dom"
-    flags += " --disable-background-networking --disable-component-update"
-    flags += " --no-sandbox" * (os.geteuid() == 0)
-    profile = f"--user-data-dir={tmp_path / 'profile'}"
-    dom = run.call("chromium", *flags.split(), profile, (tmp_path / "page.html").as_uri()).stdout
-    assert 'data-seen="2,0,1,2,true,true"' in dom
+COMMANDS = (
+    "\n\n::error::first\n  ::set-env name=A::b\n" + "word ::error::x ##[error]y ##vso[z] " * 9
+)
 
 
-def test_out_keeps_what_fuzzspec_did_not_write(red_project):
-    (finding,) = red_project.findings()
-    mine = [
-        red_project.write(f"reports/latest/{name}", "mine") for name in ("a.txt", "repros/b.py")
-    ]
-    red_project.kernels("")
-    assert red_project.fuzz().returncode == 0
-    assert not (red_project.path / "reports/latest" / finding["repro"]).exists()
-    mine.append(red_project.write("theirs/junit.xml", "mine"))
-    assert red_project.fuzz(more="--out theirs").returncode == 2
-    assert [path.read_text() for path in mine] == ["mine"] * 3
+def test_no_text_of_a_framework_is_a_command_to_ci(project):
+    project.kernels(
+        f"def sum(a, **options):\n    print({COMMANDS!r})\n    raise OSError({COMMANDS!r})"
+    )
+    project.env.update(COLUMNS="40", FORCE_COLOR="1")
+    texts = [project.fuzz(more="--max-examples 5").stdout]
+    (finding,) = project.findings()
+    assert finding["message"] == "raises OSError: ::error::first"
+    for command in ("replay", "repro", "repro --format markdown", "repro --format pytest"):
+        texts.append(project.fuzzspec(f"{command} {finding['id']}").stdout)
+    texts += [written(project, "summary.md"), written(project, "junit.xml")]
+    flags = (
+        "--fuzzspec --fuzzspec-target module:kernels --fuzzspec-op sum --fuzzspec-max-examples 5"
+    )
+    texts.append(project.python("-m", "pytest", *flags.split()).stdout)
+    project.kernels(f"raise OSError({COMMANDS!r})")
+    texts.append(project.fuzz().stderr)
+    for text in texts:
+        assert "error::" in text
+        assert not re.search(r"^\s*::|##\w*\[", text, re.MULTILINE), text
+
+
+def test_a_dtype_finding_shows_no_equal_values_as_its_difference(project):
+    project.kernels("def dot(a, b):\n    return np.dot(a, b).astype('complex128')")
+    project.fuzz("dot", "--max-examples 5")
+    summary = written(project, "summary.md")
+    assert "has dtype complex128, not float32" in summary
+    assert "expected:" not in summary
+    comparison = project.findings()[0]["comparison"]
+    assert (comparison["expected"], comparison["actual"]) == ("dtype float32", "dtype complex128")

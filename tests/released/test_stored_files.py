@@ -30,7 +30,8 @@ def test_an_entry_for_one_release_keeps_its_id(stored):
         "run --target mxnet@1.9.1 --op cumsum --dtype float32 --jobs 1 --max-examples 300 --seed 1"
         " --known known_mxnet.toml"
     )
-    assert done.returncode == 0, done.stdout + done.stderr
+    # Other draws may reach other real bugs, in the steps that feed cumsum.
+    assert "cumsum" not in [found["op"] for found in stored.findings()], done.stdout
     ids = {found["id"] for found in stored.findings("known")}
     assert ids == {"mxnet-cumsum-6a6a0e", "mxnet-cumsum-8bf283", "mxnet-sum-45f65b"}
 

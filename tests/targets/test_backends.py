@@ -11,6 +11,7 @@ from fuzzspec.execution.job import Job
 from fuzzspec.model.case import Case, Input, Layout, Step
 from fuzzspec.model.ops import OPS
 from fuzzspec.model.semantics import Unchecked
+from fuzzspec.store.cases import case_text
 
 CPU_TARGETS = [
     *("torch", "torch:compile", "pytensor", "pytensor:py", "pytensor:c", "pytensor:numba"),
@@ -104,6 +105,18 @@ def test_a_compiler_that_is_switched_off_is_refused(project, name, switch):
     done = project.fuzzspec(f"run --target {name} --op sum --max-examples 1 --jobs 1")
     assert done.returncode == 2
     assert "switched off" in done.stderr
+
+
+@pytest.mark.parametrize("linker", ["py", "c", "jax"])
+def test_an_inner_graph_runs_on_the_linker_that_is_named(project, linker):
+    """The second kron has constant operands, so a rewrite runs its inner graph."""
+    constant = Step("full", shape=(2, 2), fill_value=1, dtype="float64")
+    steps = (constant, Step("kron", ("t1", "t1")), Step("kron", ("a", "t2")))
+    project.write("case.json", case_text(Case((Input((2, 2), "float64"),), steps)))
+    script = project.fuzzspec(f"repro case.json --target pytensor:{linker}").stdout
+    used = "[n for n in ('numba', 'jax') if f'pytensor.link.{n}.dispatch' in sys.modules]"
+    done = project.python(project.write("repro.py", f"{script}import sys; print({used})"))
+    assert done.stdout.strip() == str(["jax"] * (linker == "jax")), done.stderr
 
 
 def test_a_fallback_to_python_is_reported(start):
