@@ -6,7 +6,7 @@ SECONDS ?= 120
 # The default deadline, less time to build MXNet's two environments.
 DEADLINE ?= $(shell expr 2 \* $(SECONDS) + 30)
 
-.PHONY: setup fuzz test lint bench
+.PHONY: setup fuzz test test-oldest-torch lint bench
 
 setup: .venv/installed
 
@@ -21,6 +21,10 @@ fuzz: setup
 
 test: setup
 	$(BIN)/pytest -n 2 --dist loadfile
+
+# Apart from the rest, as PyPI's torch comes with gigabytes of CUDA libraries.
+test-oldest-torch: setup
+	OLDEST_TORCH=1 $(BIN)/pytest tests/test_oldest_versions.py -k torch
 
 lint: setup
 	$(BIN)/ruff check .

@@ -10,6 +10,7 @@ from fuzzspec.identity.ids import cause_of, framework_of
 from fuzzspec.model.report import STATUSES, Finding, Kind
 
 SILENT: tuple[Kind, ...] = ("value", "shape", "mutation")
+EXTREME = {"huge value", "tiny value"}
 
 
 def special_input(prepared: PreparedCase) -> list[str]:
@@ -35,7 +36,10 @@ def ranked(findings: Iterable[Finding]) -> list[Finding]:
     """The worst first, each with its cause."""
 
     def rank(finding: Finding) -> tuple[object, ...]:
-        plainness = bool(finding.special_input), not finding.shrunk, len(finding.steps)
+        needs = finding.conditions[0].needs if finding.conditions else ()
+        # Of two that are as bad, the one that more programs would run into comes first.
+        rare = bool(finding.special_input) or not EXTREME.isdisjoint(needs)
+        plainness = rare, not finding.shrunk, len(finding.steps), finding.phase == "accumulate"
         status = STATUSES.index(finding.status)
         return finding.severity, status, *plainness, finding.op, finding.target, finding.id
 

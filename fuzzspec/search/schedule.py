@@ -99,8 +99,9 @@ class Schedule:
         self.clock.searched += seconds / self.clock.slots
 
     def fraction(self) -> float:
-        quota = self.budget.examples * len(self.lanes)
-        by_cases = sum(lane.drawn for lane in self.lanes) / quota if quota else 1
+        lanes = [lane for lane in self.lanes if not (lane.closed or lane.lacks)]
+        quota = self.budget.examples * len(lanes) if lanes else 0
+        by_cases = sum(lane.drawn for lane in lanes) / quota if quota else 1
         return min(max(self.clock.searched / self.budget.seconds, by_cases), 1.0)
 
     def _sizes(self, lane: Lane, seconds: float) -> list[float]:

@@ -23,7 +23,7 @@ jax.config.update("jax_default_device", jax.devices("{platform}")[{index}])"""
 PROBE = """
 version = pytensor.__version__
 x = pt.vector("x")
-linker = type(pytensor.function([x], x + 1{mode}).maker.linker).__name__
+linker = type(pytensor.function([x], x + 1).maker.linker).__name__
 device = device + ", " + linker if "device" in dir() else linker
 """
 C_PROBE = """
@@ -79,17 +79,16 @@ class PyTensorTarget(Target):
             raise UsageError(f"{spec.text!r}: PyTensor reaches a GPU through pytensor:jax:gpu.")
         linker = "jax" if spec.gpu else linker
         self.linker = linker
-        self.mode = f", mode={MODES[linker]}" if linker else ""
         self.imports = (
             "import pytensor\nimport pytensor.tensor as pt\n\n"
             'pytensor.config.on_opt_error = "raise"'
         )
-        if linker:  # An op with an inner graph, such as kron, compiles it in the default mode.
+        if linker:  # As the default mode, it also reaches inner graphs, such as kron's.
             self.imports += f"\npytensor.config.mode = {MODES[linker]}"
         if linker == "py":
             self.imports += '\npytensor.config.cxx = ""'
             self.large = False
-        self.probe = PROBE.format(mode=self.mode)
+        self.probe = PROBE
         self.cases_per_program, self.compile_budget = (24, 0) if linker == "py" else (800, 50)
         if linker == "c":
             self.probe, self.audit = C_PROBE + self.probe, C_AUDIT
@@ -114,6 +113,7 @@ class PyTensorTarget(Target):
         extras = {"jax": ["jax"], "numba": ["numba"]}.get(self.linker, [])
         if self.release >= (3, 0):  # One environment then serves every linker.
             extras = ["jax[cuda12]" if self.spec.gpu else "jax"]
+        extras += ["numpy<2"] * (self.release < (2, 28))
         return [f"pytensor=={version}", "setuptools<66" if old else "setuptools", *extras]
 
     def has_op(self, op: str) -> bool:
@@ -183,9 +183,7 @@ class PyTensorTarget(Target):
             results.append("*gradients")
         inputs = ", ".join(body.inputs + body.cotangents + body.sizes)
         unused = ', on_unused_input="ignore"' if body.cotangents or body.sizes else ""
-        lines.append(
-            f"compute = pytensor.function([{inputs}], [{', '.join(results)}]{self.mode}{unused})"
-        )
+        lines.append(f"compute = pytensor.function([{inputs}], [{', '.join(results)}]{unused})")
         return "\n".join(lines) + "\n"
 
     def invocation(self, body: Body) -> list[str]:
