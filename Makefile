@@ -17,7 +17,8 @@ setup: .venv/installed
 
 # Status 1 means findings, which is what this target is for.
 fuzz: setup
-	$(BIN)/fuzzspec run $(TARGETS:%=--target %) --max-time $(SECONDS) --deadline $(DEADLINE); test $$? -le 1
+	$(BIN)/fuzzspec run $(TARGETS:%=--target %) --max-time $(SECONDS) --deadline $(DEADLINE) $(FLAGS); \
+		test $$? -le 1
 
 test: setup
 	$(BIN)/pytest -n 2 --dist loadfile

@@ -52,18 +52,21 @@ class Measurement:
         return (self.last.cpu - self.first.cpu) / (self.last.wall - self.first.wall)
 
 
+def with_empty_caches(folder: str) -> dict[str, str]:
+    """An environment in which no compile is free."""
+    return os.environ | {
+        "TORCHINDUCTOR_CACHE_DIR": f"{folder}/inductor",
+        "PYTENSOR_FLAGS": f"base_compiledir={folder}/pytensor",
+    }
+
+
 def measure(flags: str) -> Measurement:
     """Sample the whole process tree each time that the run writes its report."""
     with tempfile.TemporaryDirectory() as folder:
         command = [sys.executable, "-m", "fuzzspec", "run", "--seed", "1", *flags.split()]
-        # Empty caches, so that no compile is free.
-        caches = {
-            "TORCHINDUCTOR_CACHE_DIR": f"{folder}/inductor",
-            "PYTENSOR_FLAGS": f"base_compiledir={folder}/pytensor",
-        }
         quiet = subprocess.DEVNULL
         driver = psutil.Popen(
-            command, cwd=folder, env=os.environ | caches, stdout=quiet, stderr=quiet
+            command, cwd=folder, env=with_empty_caches(folder), stdout=quiet, stderr=quiet
         )
         path, written, samples, peak = Path(folder, "reports/latest/report.json"), 0, [], 0
         while driver.poll() is None:

@@ -6,6 +6,7 @@ import sys
 import time
 
 import faults
+import punctuality
 from hypothesis import HealthCheck, given, settings
 from measure import HERE, baseline, measure
 
@@ -76,6 +77,8 @@ PARTS = {
     "memory": memory,
     "start": start,
     "draws": draws,
+    "deadline": punctuality.deadline,
+    "breadth": punctuality.breadth,
     "faults": lambda: faults.print_table(runs=3),
 }
 

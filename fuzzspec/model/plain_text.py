@@ -13,3 +13,9 @@ def printable(text: str, keep: str = "") -> str:
             c if c.isprintable() or c in keep else c.encode("unicode_escape").decode() for c in text
         )
     return _CI_COMMAND.sub(r"\g<0>\\", text)
+
+
+def first_line(error: str) -> str:
+    """With the next one, if it only announces what follows."""
+    first, *rest = [line for line in error.splitlines() if line.strip()] or [""]
+    return f"{first.rstrip()} {rest[0].strip()}" if rest and first.rstrip().endswith(":") else first

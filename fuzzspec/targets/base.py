@@ -10,6 +10,7 @@ from fuzzspec.model.calls import Call
 from fuzzspec.model.case import PARTS, Phase, Stride
 from fuzzspec.model.dtypes import DTYPES
 from fuzzspec.model.ops import OPS, given_options
+from fuzzspec.model.plain_text import first_line
 from fuzzspec.model.scope import STRIDES, Specialisation
 from fuzzspec.model.semantics import Semantics
 from fuzzspec.model.wiring import normal_axes
@@ -211,7 +212,7 @@ class Target(Semantics):
 
     def headline(self, error: str) -> str:
         """The line of an exception that says what went wrong."""
-        return error.strip().splitlines()[0]
+        return first_line(error)
 
 
 def slice_source(part: slice) -> str:

@@ -113,7 +113,8 @@ class PyTensorTarget(Target):
         extras = {"jax": ["jax"], "numba": ["numba"]}.get(self.linker, [])
         if self.release >= (3, 0):  # One environment then serves every linker.
             extras = ["jax[cuda12]" if self.spec.gpu else "jax"]
-        extras += ["numpy<2"] * (self.release < (2, 28))
+        if self.release < (2, 28):  # These do not all state which NumPy they need.
+            extras.append("numpy<1.26" if self.release < (2, 17) else "numpy<2")
         return [f"pytensor=={version}", "setuptools<66" if old else "setuptools", *extras]
 
     def has_op(self, op: str) -> bool:

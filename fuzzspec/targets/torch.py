@@ -36,8 +36,10 @@ COMPILE_SETUP = """
 import torch._dynamo
 
 torch.fx.experimental._config.use_duck_shape = False  # Equal lengths share no symbol."""
+# Through Inductor, so that a missing C++ compiler stops the target and is no finding.
 COMPILE_PROBE = """
-if not torch.compile(lambda: torch.compiler.is_compiling(), backend="eager")():
+flagged = torch.compile(lambda x: x + torch.compiler.is_compiling())
+if not flagged(torch.zeros(2, device="{device}")).all():
     raise RuntimeError("torch.compile is switched off here, and would run eagerly")
 """
 NAMES = {"max": "amax", "min": "amin", "moments": "var_mean"}
@@ -76,12 +78,16 @@ class TorchTarget(Target):
         if self.compiled:
             self.imports += COMPILE_SETUP
             self.preload += ", torch._dynamo, torch._inductor.compile_fx"
-            self.probe += COMPILE_PROBE
+            self.probe += COMPILE_PROBE.format(device=self.device or "cpu")
             self.limits = (*LIMITS, RECOMPILE_LIMIT)
             self.phases = ("forward", "backward")  # Adding to a gradient is left to eager code.
             self.specialisation, self.cases_per_program, self.compile_budget = "strides", 400, 40
             self.most_unknown_lengths = 4  # Simplifying more symbols takes Inductor minutes.
             self.compiler_frames = r"convert_frame|compile_fx|aot_autograd\.py|codecache"
+
+    def requirements(self, version: str) -> list[str]:
+        # Inductor imports setuptools, which older releases do not ask for.
+        return super().requirements(version) + ["setuptools"] * (self.release < (2, 13))
 
     def restated(self, step: Step) -> Step:
         """An empty `dim` reduces every axis, as torch documents."""
@@ -220,4 +226,4 @@ class TorchTarget(Target):
             return f"{wrapped[1]}: {wrapped[2]}"
         if "CppCompileError" in lines[0] and compiler:
             return f"{lines[0]}: {compiler.partition(' error: ')[2]}"
-        return lines[0]
+        return super().headline(error)

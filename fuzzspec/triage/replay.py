@@ -76,7 +76,7 @@ def recheck_known(started: StartedTarget, job: Job, known: KnownFinding) -> Rech
 
 
 def _completed(way: Conditions, symptom: str) -> Conditions:
-    """Format 1 may hold only the type of an error whose message starts with a newline."""
+    """A stored symptom may end at a colon, where the message went on in its next line."""
     cut_off = way.symptom.endswith(":") and symptom.startswith(f"{way.symptom} ")
     return replace(way, symptom=symptom) if cut_off else way
 

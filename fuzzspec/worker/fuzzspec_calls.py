@@ -52,7 +52,7 @@ class Runner:
     def __init__(
         self, header: str, poison: str, poison_interval: int, audit: str, settle: str
     ) -> None:
-        self.namespace: dict[str, Any] = {"__name__": "fuzzspec_case"}
+        self.namespace: dict[str, Any] = {"__name__": "__main__"}
         exec(header + "\n" + poison, self.namespace)
         self.poison = self.namespace["poison"] if poison else None
         self.poison_interval, self.since_poison = poison_interval, 0

@@ -12,6 +12,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 from fuzzspec.errors import TargetUnavailable
+from fuzzspec.model.plain_text import first_line
 from fuzzspec.worker.deadline import OutOfTime
 from fuzzspec.worker.host import NO_ANSWER, START_SECONDS, Host, tail_of
 from fuzzspec.worker.line import Line
@@ -115,7 +116,7 @@ class Session:
             reply = Raised(f"the worker ended as it started: {_ending(self.close(dying=True))}")
         if isinstance(reply, Raised):
             self.close()
-            raise TargetUnavailable(reply.error.partition("\n")[0])
+            raise TargetUnavailable(first_line(reply.error))
         return reply
 
     def _reply(self, timeout: float) -> Returned | Raised | Done:

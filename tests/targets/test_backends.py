@@ -119,6 +119,14 @@ def test_an_inner_graph_runs_on_the_linker_that_is_named(project, linker):
     assert done.stdout.strip() == str(["jax"] * (linker == "jax")), done.stderr
 
 
+def test_a_missing_compiler_stops_the_target_and_is_no_finding(project):
+    project.env.update(CXX="/absent/g++", TORCHINDUCTOR_CACHE_DIR=str(project.path / "cache"))
+    done = project.fuzzspec("run --target torch:compile --op sum --max-examples 1 --jobs 1")
+    assert done.returncode == 2
+    assert "cannot start" in done.stderr
+    assert "C++ compiler" in done.stderr
+
+
 def test_a_fallback_to_python_is_reported(start):
     outcome = outcome_on(start("pytensor:c"), case_of("sum", np.ones(3, "float16")))
     assert outcome.fallback.startswith("ran in Python")
