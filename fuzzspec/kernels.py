@@ -56,7 +56,8 @@ def assert_matches_numpy(
     budget = Budget(examples=max_examples, findings=1)
     report = Run([job], budget, Stored(), InlinePool(targets)).execute()
     if report.findings:
-        raise AssertionError(f"{finding_text(report.findings[0])}\nRepeat it with seed={seed}.")
+        worst = (report.with_status("new") or report.findings)[0]
+        raise AssertionError(f"{finding_text(worst)}\nRepeat it with seed={seed}.")
     if not report.cases:
         raise UsageError(f"No case of {op} fits these dtypes, ranks and arguments.")
 

@@ -95,13 +95,15 @@ def _execute(
         run = Run(jobs, budget, stored, pool, listen)
         run.report.notes += notes
         try:
+            folder.begin(run.report)
             with LiveProgress() as progress:
                 run.execute(all_targets_needed=bool(settings.target))
         except KeyboardInterrupt:
             run.report.state = "interrupted"
         except Exception:
-            if folder.is_written:  # A run that never began leaves the last report as it was.
-                folder.write(run.report)
+            folder.write(
+                run.report
+            ) if run.report.cases or run.report.findings else folder.restore()
             raise
         corpus.update(run.report.findings)
         return folder.write(run.report)

@@ -10,7 +10,7 @@ from typing import Any
 import msgspec
 
 from fuzzspec.execution.job import Job
-from fuzzspec.execution.outcome import Outcome, judge
+from fuzzspec.execution.outcome import Outcome
 from fuzzspec.execution.prepared import (
     PreparedCase,
     Request,
@@ -62,6 +62,7 @@ class CaseRunner:
     ) -> None:
         self.started, self.job, self.study = started, job, study or Study()
         self.scope, self.timeout = started.scope(job.scope), job.timeout
+        self.repeat_seconds: float = REPEAT_SECONDS
         self.pause = Deadline(seconds)
         self._worker: Worker | None = None
         self._tried = False
@@ -153,8 +154,8 @@ class CaseRunner:
                 return []
         outcomes: list[Outcome] = []
         first: dict[str, Outcome] = {}  # Each failure holds a result, so like ones share one.
-        for reply in worker.run([prepared.request()] * repeats, self.timeout, REPEAT_SECONDS):
-            outcome = judge(prepared, reply, self.job.tolerance)
+        for reply in worker.run([prepared.request()] * repeats, self.timeout, self.repeat_seconds):
+            outcome = self.started.judge(prepared, reply, self.job)
             if outcome.failure:
                 outcome = first.setdefault(outcome.failure.symptom, outcome)
             outcomes.append(outcome)
@@ -167,6 +168,7 @@ class CaseRunner:
     def _earlier_batches(self, case: Case) -> Iterator[list[Request]]:
         batch, size = [], 0
         for call in earlier_calls(case, self.started.target):
+            self.started.peers.deadline.check()
             batch.append(call.request())
             size += sum(array.nbytes for array in call.arrays)
             if size > BATCH_BYTES:

@@ -1,7 +1,10 @@
 """Tasks on a Dask cluster. Its scheduler runs those of a lost worker again."""
 
+import asyncio
+import threading
 import time
 from collections.abc import Collection
+from contextlib import suppress
 from typing import Any
 
 from fuzzspec.errors import TargetUnavailable, UsageError
@@ -30,7 +33,7 @@ class DaskPool:
         self.slots = sum(self._client.nthreads().values())
 
     def build_environment(self, spec: TargetSpec) -> TargetUnavailable | None:
-        return next(filter(None, self._client.run(build_environment, spec).values()), None)
+        return next(filter(None, self._client.run(_build, spec).values()), None)
 
     def submit(self, task: Task, job: Job, deadline: Deadline, *arguments: Any) -> Any:
         # One object, so that Dask does not look inside the arguments for keys and tasks.
@@ -49,8 +52,14 @@ class DaskPool:
 
     def close(self) -> None:
         # The cluster lives on, so its workers have to be told to end this run's processes.
-        self._client.run(close_here, self._client.id, on_error="ignore")
-        self._client.close(CLOSE_SECONDS)
+        options = {"on_error": "ignore"}
+        telling = threading.Thread(
+            target=self._client.run, args=(close_here, self._client.id), kwargs=options, daemon=True
+        )
+        telling.start()
+        telling.join(CLOSE_SECONDS)  # `run` has no timeout, and a worker may not answer.
+        with suppress(TimeoutError):
+            self._client.close(CLOSE_SECONDS)
 
     def _has_a_worker(self, limit: Deadline) -> bool:
         began = time.monotonic()
@@ -61,6 +70,11 @@ class DaskPool:
                 raise UsageError("The Dask cluster has had no worker for a minute.") from None
             return False
         return True
+
+
+async def _build(spec: TargetSpec) -> TargetUnavailable | None:
+    """In a thread, so that the worker's heartbeats go on."""
+    return await asyncio.to_thread(build_environment, spec)
 
 
 class _Errand:

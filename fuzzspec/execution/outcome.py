@@ -3,7 +3,6 @@
 import re
 from dataclasses import dataclass
 
-from fuzzspec.execution.numpy_twin import numpy_answers_alike
 from fuzzspec.execution.plugin_mistakes import missing_function, require_no_mistake
 from fuzzspec.execution.prepared import PreparedCase
 from fuzzspec.model.dtypes import Array
@@ -15,7 +14,7 @@ from fuzzspec.worker.session import COMPILE_SECONDS, GARBLED
 
 STRENGTHS: tuple[Strength, ...] = ("judged", "partly judged", "weak", "not judged")
 NOT_JUDGED = "a correct kernel could overflow, or the result is not defined"
-AS_NUMPY = "the answer is outside the bounds, and is NumPy's own"
+AS_NUMPY = "the answer differs from the reference, but is NumPy's own"
 LACKS = "the target has no "
 WRONG_RESULT, WRONG_GRADIENT, WRONG_DTYPE = "wrong result", "wrong gradient", " dtype"
 # What differs between two sightings of one error: whatever is in brackets, with the name before
@@ -66,11 +65,7 @@ def judge(prepared: PreparedCase, reply: Reply, tolerance: Tolerance | None) -> 
         return Outcome(prepared, Failure("hang", "hang", "the call does not return"))
     if isinstance(reply, Raised):
         return _judge_error(prepared, reply)
-    outcome = _judge_results(prepared, reply, tolerance)
-    imitates = prepared.program.target.imitates_numpy
-    if outcome.failure and imitates and numpy_answers_alike(prepared, reply):
-        return Outcome(prepared, unchecked=AS_NUMPY)
-    return outcome
+    return _judge_results(prepared, reply, tolerance)
 
 
 def _judge_error(prepared: PreparedCase, raised: Raised) -> Outcome:

@@ -42,7 +42,10 @@ def require_no_mistake(program: PreparedProgram, raised: Raised, refused: bool) 
     problem = ""
     if raised.in_source and error.startswith(("NameError", "SyntaxError", "IndentationError")):
         problem = f"the source that it writes for {', '.join(s.op for s in program.case.steps)}"
-    elif single and own and _is_miswritten(raised, op):
+    elif missing := missing_function(raised):  # One of NumPy's names may just be newer.
+        if missing.rpartition(".")[2] not in (*OPS, "copy"):
+            problem = f"the source that {f'its {own}' if single and own else 'it'} writes"
+    elif single and own and _is_miswritten(raised, program):
         problem = f"the source that its {own} writes"
     elif single and not refused and (misnamed := _misnamed_method(target, op)):
         problem = f"it has {misnamed} and no spell_{op}, and the usual spelling"
@@ -77,9 +80,11 @@ def blaming_the_plugin(spec: TargetSpec) -> Iterator[None]:
         raise
 
 
-def _is_miswritten(raised: Raised, op: str) -> bool:
+def _is_miswritten(raised: Raised, program: PreparedProgram) -> bool:
     if keyword := _NO_KEYWORD.match(raised.error):
-        return keyword[1] not in OPS[op].options  # To lack one of NumPy's is the framework's doing.
+        # To lack one of NumPy's is the framework's doing, as is one that it passes on itself.
+        written = f"{keyword[1]}=" in program.source.graph + program.source.run
+        return written and keyword[1] not in OPS[program.case.op].options
     lookup = raised.error.startswith("AttributeError")
     return raised.in_source and (lookup or bool(_ARGUMENT_COUNT.match(raised.error)))
 

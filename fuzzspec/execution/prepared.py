@@ -6,9 +6,12 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+from msgspec.structs import replace
+
 from fuzzspec.model.arrays import InputArrays, cotangent, input_arrays
 from fuzzspec.model.calls import calls_of, largest_tensor, most_work, require_defined
 from fuzzspec.model.case import SIZE_INDEX, Case
+from fuzzspec.model.describe import describe
 from fuzzspec.model.dtypes import Array
 from fuzzspec.model.limits import MOST_ELEMENTS, MOST_WORK
 from fuzzspec.model.semantics import Unchecked
@@ -95,6 +98,11 @@ class LoadedCase:
     @property
     def sizes(self) -> list[int]:
         return [self.case.sizes[SIZE_INDEX[name]] for name in self.program.source.sizes]
+
+    def describe(self) -> str:
+        """Only a compiler is told that lengths are unknown."""
+        compiled = self.program.target.has_dynamic_shapes
+        return describe(self.case if compiled else replace(self.case, static=True))
 
     def request(self) -> Request:
         return self.program.code, [pack(array) for array in self.arrays], self.sizes

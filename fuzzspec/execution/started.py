@@ -7,7 +7,11 @@ from pathlib import Path
 from typing import Any, Protocol
 
 from fuzzspec.errors import TargetUnavailable
+from fuzzspec.execution.job import Job
+from fuzzspec.execution.numpy_twin import NumPyTwin
+from fuzzspec.execution.outcome import AS_NUMPY, Outcome, judge
 from fuzzspec.execution.plugin_mistakes import require_round_trip
+from fuzzspec.execution.prepared import PreparedCase
 from fuzzspec.model.ops import OPS
 from fuzzspec.model.report import TargetReport
 from fuzzspec.model.scope import Scope
@@ -45,6 +49,7 @@ class StartedTarget:
         self.setup = Setup(
             target.header(), target.poison, target.poison_interval, target.audit, target.settle
         )
+        self._twin: NumPyTwin | None = None
         self.python = self._start()
         # The search keeps one worker for a long time, so that calls can affect later ones.
         self.search_worker: Worker | None = None
@@ -63,10 +68,19 @@ class StartedTarget:
     def _start(self) -> str:
         python = interpreter_for(self.target)
         self._host = Host(python, self.target.preload, self.target.environment, self.peers.deadline)
+        if self.target.imitates_numpy:
+            self._twin = NumPyTwin(self._host, self.target.module)
         return python
 
     def new_worker(self, poisoned: bool = True) -> Worker:
         return Session(self._host, self.setup, self.target.compiler_frames, poisoned)
+
+    def judge(self, prepared: PreparedCase, reply: Reply, job: Job) -> Outcome:
+        outcome = judge(prepared, reply, job.tolerance)
+        twin = self._twin if outcome.failure else None
+        if twin and twin.answers_alike(prepared, reply, job.timeout):
+            return Outcome(prepared, unchecked=AS_NUMPY)
+        return outcome
 
     def run_script(self, path: Path, seconds: float) -> int:
         """The exit status of `python PATH`."""

@@ -32,7 +32,7 @@ class OutFolder:
     """One run has it at a time."""
 
     def __init__(self, path: Path) -> None:
-        self.path, self.is_written = path, False
+        self.path = path
         self._written_at = self._cost = 0.0
         with about(path):
             path.mkdir(parents=True, exist_ok=True)
@@ -45,6 +45,7 @@ class OutFolder:
             except BlockingIOError:
                 self.close()
                 raise UsageError("another run is writing there. Choose another --out.") from None
+        self._before: dict[str, bytes | None] = {}
         self._ours: dict[str, str] = {}  # What fuzzspec last wrote to each repro file.
         with contextlib.suppress(UsageError):  # Without a report, no repro is known as ours.
             self._ours = {
@@ -53,6 +54,21 @@ class OutFolder:
 
     def close(self) -> None:
         self._lock.close()
+
+    def begin(self, report: Report) -> None:
+        """From here on, nothing in the folder can be taken for this run's verdict."""
+        with about(self.path):
+            self._before = {name: self._content(name) for name in [*self._ours, *FILES]}
+        self.write(report)
+        self._written_at = 0.0
+
+    def restore(self) -> None:
+        """For a run that could not begin: the last run's findings may still be wanted."""
+        for name, content in self._before.items():
+            if content is None:
+                (self.path / name).unlink(missing_ok=True)
+            elif content != self._content(name):
+                write_text(self.path / name, content.decode())
 
     def write_if_due(self, report: Report, seconds: float = SECONDS_BETWEEN_WRITES) -> None:
         if time.monotonic() - self._written_at >= max(seconds, self._cost / MOST_TIME_WRITING):
@@ -69,7 +85,7 @@ class OutFolder:
             for name in self._ours.keys() - scripts.keys():
                 if self._content(name) == self._ours[name].encode():
                     (self.path / name).unlink()
-        self._ours, self.is_written, self._written_at = scripts, True, time.monotonic()
+        self._ours, self._written_at = scripts, time.monotonic()
         self._cost = self._written_at - began
         return report
 

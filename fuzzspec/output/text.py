@@ -6,7 +6,7 @@ from fuzzspec.model.plain_text import printable
 from fuzzspec.model.report import STATUSES, Coverage, Finding, Report
 
 ENDINGS = {"running": " so far", "interrupted": ", when interrupted", "failed": ", when it failed"}
-NOT_SHRUNK = "No: time ran out. A later run takes it up from the corpus."
+NOT_SHRUNK = "Not fully. A later run takes it up from the corpus."
 
 
 def title(finding: Finding) -> str:

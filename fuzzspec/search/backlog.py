@@ -33,24 +33,36 @@ class Lead:
     def target(self) -> str:
         return self.job.spec.text
 
+    @property
+    def is_reported(self) -> bool:
+        return bool(self.inquiry.finding and not self.known)
+
+    def may_stand_for(self, other: "Lead") -> bool:
+        """What is in the report already never waits behind something that is not."""
+        return (
+            other.target == self.target
+            and not other.known
+            and (self.is_reported or not other.is_reported)
+            and self.inquiry.may_explain(other.inquiry.sighting)
+        )
+
 
 class Backlog:
     """Of failures that look alike, one is worked on at a time, and only that one is reported."""
 
     def __init__(self, findings: FindingList, on_settled: Callable[[Lead], None]) -> None:
-        self._findings, self._on_settled = findings, on_settled
+        self.findings, self._on_settled = findings, on_settled
         self.leads: list[Lead] = []
         self.spent: dict[str, float] = defaultdict(float)  # Seconds, by target.
 
     def admit(self, leads: Iterable[Lead]) -> None:
         for lead in leads:
             sighting = lead.inquiry.sighting
-            cause = None if lead.known else sighting.cause_among(self._findings.causes(lead.target))
-            alike = (x for x in self._unexplained() if x.target == lead.target and not lead.known)
+            cause = None if lead.known else sighting.cause_among(self.findings.causes(lead.target))
             if cause:
-                self._findings.count(lead.target, cause)
+                self.findings.count(lead.target, cause)
                 self._on_settled(lead)
-            elif leader := next((x for x in alike if x.inquiry.may_explain(sighting)), None):
+            elif leader := next((x for x in self._unexplained() if x.may_stand_for(lead)), None):
                 leader.followers.append(lead)
             else:
                 self.leads.append(lead)
@@ -60,9 +72,9 @@ class Backlog:
         lead.seconds += seconds
         self.spent[lead.target] += seconds
         if lead.listed and inquiry.finding:
-            self._findings.complete(lead.listed, inquiry.finding)
+            self.findings.complete(lead.listed, inquiry.finding)
         elif inquiry.stage in EXPLAINED:
-            lead.listed = self._findings.enter(lead.target, inquiry, lead.known)
+            lead.listed = self.findings.enter(lead.target, inquiry, lead.known)
             self._on_settled(lead)
         elif inquiry.sighting == before.sighting:
             return
@@ -98,6 +110,12 @@ class Backlog:
         hanging = {x.lane.key for x in waiting if x.lane and x.inquiry.sighting.symptom == "hang"}
         return hanging | {key for key, count in counts.items() if count > MOST_WAITING}
 
+    def hanging_ops(self, target: str) -> frozenset[str]:
+        """Any of them may be the step that hangs, and it can feed every other op."""
+        inquiries = [lead.inquiry for lead in self._unexplained() if lead.target == target]
+        hangs = [inquiry.case for inquiry in inquiries if inquiry.sighting.symptom == "hang"]
+        return frozenset(step.op for case in hangs for step in case.steps)
+
     def provisional(self) -> list[Finding]:
         """Those that are confirmed, and not yet explained."""
         return [
@@ -107,14 +125,15 @@ class Backlog:
         ]
 
     def unconfirmed(self) -> list[Finding]:
-        seen = [
-            x.inquiry.suspect.seen
-            for x in self._unexplained()
-            if not (x.inquiry.finding or x.known)
+        """One for each group of like failures that has nothing in the report yet."""
+        firsts = [
+            first
+            for lead in self._unexplained()
+            if not lead.is_reported
+            for first in (lead.followers[:1] if lead.known else [lead])
         ]
-        return list(
-            {(f.target, f.id): replace(f, explanation=[OUT_OF_TIME]) for f in seen}.values()
-        )
+        seen = {(x.target, x.inquiry.suspect.seen.id): x.inquiry.suspect.seen for x in firsts}
+        return [replace(finding, explanation=[OUT_OF_TIME]) for finding in seen.values()]
 
     def undone(self) -> list[str]:
         """What the end of the run cut off, for the report."""
@@ -134,7 +153,7 @@ class Backlog:
     def _has_work_left(self, lead: Lead) -> bool:
         if lead.inquiry.stage not in EXPLAINED or lead.running:
             return True
-        return lead.inquiry.stage != "closed" and self._findings.holds(lead.listed)
+        return lead.inquiry.stage != "closed" and self.findings.holds(lead.listed)
 
 
 def _severity(lead: Lead) -> int:

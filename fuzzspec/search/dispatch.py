@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
+from fuzzspec.errors import TargetUnavailable
 from fuzzspec.execution.job import Job
 from fuzzspec.execution.pools import Pool, Task
 from fuzzspec.search.clock import Clock
@@ -15,7 +16,7 @@ GRACE_SECONDS = 2  # Tasks stop by themselves at the deadline. This is for one t
 
 class Dispatcher:
     def __init__(self, pool: Pool, clock: Clock, emit: Callable[[Event], None]) -> None:
-        self._pool, self._clock, self._emit = pool, clock, emit
+        self._pool, self.clock, self._emit = pool, clock, emit
         self._running: dict[Any, tuple[str, Handler]] = {}
 
     @property
@@ -31,7 +32,7 @@ class Dispatcher:
     ) -> None:
         self.make_room()
         self._emit(Activity([*(text for text, _ in self._running.values()), activity]))
-        future = self._pool.submit(task, job, Deadline(self._clock.left()), *arguments)
+        future = self._pool.submit(task, job, Deadline(self.clock.left()), *arguments)
         self._running[future] = activity, handler
 
     def make_room(self) -> None:
@@ -40,7 +41,7 @@ class Dispatcher:
 
     def collect(self) -> None:
         """Wait for one task. Its result may be an OutOfTime or a TargetUnavailable."""
-        future = self._pool.next_done(self._running, self._clock.left() + GRACE_SECONDS)
+        future = self._pool.next_done(self._running, self.clock.left() + GRACE_SECONDS)
         if future is None:
             abandoned, self._running = self._running, {}
             for _, handler in abandoned.values():
@@ -53,3 +54,10 @@ class Dispatcher:
     def drain(self) -> None:
         while self._running:
             self.collect()
+
+
+def completed(result: object) -> bool:
+    """False for a task that the deadline ended."""
+    if isinstance(result, TargetUnavailable):
+        raise TargetUnavailable(f"A target stopped working during the run: {result}")
+    return not isinstance(result, OutOfTime)

@@ -137,6 +137,7 @@ def latest_calls(
     for draw, entries in itertools.groupby(reversed(history), key=lambda entry: entry[0]):
         if len(calls) >= wanted:
             break
+        started.peers.deadline.check()
         cases = [
             case for drawn in drawn_programs(started, job, draw, Counter()) for case in drawn.cases
         ]

@@ -1,6 +1,7 @@
 """One round of the search: run some draws for a target and an op, and sort the outcomes."""
 
 import itertools
+import time
 from array import array
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -9,7 +10,8 @@ from typing import NamedTuple
 
 from fuzzspec.execution.case_runner import CaseRunner
 from fuzzspec.execution.job import Job
-from fuzzspec.execution.outcome import LACKS, Outcome, judge
+from fuzzspec.execution.outcome import Outcome
+from fuzzspec.execution.plugin_mistakes import missing_function
 from fuzzspec.execution.prepared import PreparedCase, PreparedProgram, prepare
 from fuzzspec.execution.started import StartedTarget, Worker
 from fuzzspec.identity.conditions import Causes, sighting_of
@@ -21,11 +23,12 @@ from fuzzspec.search.draws import Draw, drawn_programs, plain_programs
 from fuzzspec.triage.findings import suspect_of
 from fuzzspec.triage.inquiry import Suspect
 from fuzzspec.worker.deadline import Deadline, OutOfTime
-from fuzzspec.worker.replies import Raised, Returned, Stalled
+from fuzzspec.worker.replies import Raised, Reply, Returned, Stalled
 
 CALLS_PER_WORKER = 20_000
 MEMORY_PER_WORKER = 3 << 30
 LARGEST_BATCH = 32  # On a compiled target.
+STUCK_SECONDS = 2
 MOST_UNANSWERED = 5  # In a row. A compile that fails is not cached, so each may cost one.
 AFTER_A_STALL = "not run, as an earlier call of the same round did not return"
 AFTER_ERRORS = "not run, as the same program gave no answer for the cases before it"
@@ -39,6 +42,7 @@ class Round(NamedTuple):
     draws: list[Draw]
     seconds: float  # After these it starts no further program, but for the op's plainest calls.
     per_program: float  # For a program's further cases, once the first has paid for the compile.
+    avoid: frozenset[str] = frozenset()  # Ops of a hang that is still being looked into.
 
 
 @dataclass
@@ -50,6 +54,7 @@ class RoundResult:
     sightings: Counter[str] = field(default_factory=Counter)
     suspects: list[Suspect] = field(default_factory=list)
     calls: int = 0
+    stuck: str = ""  # About a call that the deadline cut off, and that looked like a hang.
     barren: bool = False  # The target can express no case of this op within the job's scope.
     lacks: bool = False  # It can run none in any scope.
 
@@ -61,7 +66,7 @@ def search(started: StartedTarget, job: Job, round: Round, causes: Causes) -> Ro
             if at == 0 or not searcher.soft.passed:
                 searcher.run(draw)
     except OutOfTime:
-        searcher.result.unchecked[CUT_OFF] += 1
+        searcher.note_cut_off()
     return searcher.result
 
 
@@ -69,10 +74,29 @@ class _Searcher:
     def __init__(self, started: StartedTarget, job: Job, round: Round, causes: Causes) -> None:
         self.started, self.job, self.causes, self.result = started, job, causes, RoundResult()
         self.soft, self.per_program = Deadline(round.seconds), round.per_program
+        self.avoid = round.avoid
         self.reported: set[tuple[object, str]] = set()
         self.first_alike: dict[tuple[object, ...], Suspect] = {}
         self.stalled, self.unanswered = False, 0
-        self.hangs = any(way.symptom == "hang" for ways in causes.values() for way in ways)
+        self.hangs = {
+            name: hangs
+            for name, ways in causes.items()
+            if (hangs := [way for way in ways if way.symptom == "hang"])
+        }
+        self.awaited: tuple[PreparedCase, float] | None = None  # And since when.
+        self.slowest, self.met_a_gap = 0.0, False
+
+    def note_cut_off(self) -> None:
+        if self.awaited is None:
+            return
+        prepared, seconds = self.awaited[0], time.monotonic() - self.awaited[1]
+        self.result.unchecked[CUT_OFF] += 1
+        unusual = seconds > max(STUCK_SECONDS, 4 * self.slowest)
+        if unusual and not self.started.target.compiler_frames:
+            self.result.stuck = (
+                f"This call on {self.job.spec.text} may hang, as the deadline came after"
+                f" {seconds:.0f} seconds of it: {prepared.describe()}"
+            )
 
     def run(self, draw: Draw) -> None:
         started, result = self.started, self.result
@@ -82,11 +106,13 @@ class _Searcher:
             numbered = list(zip(drawn.cases, positions, strict=False))
             if self.soft.passed and not drawn.plain and (result.calls or waiting):
                 break
-            if drawn.plain or started.target.specialisation != "nothing":
+            if not drawn.plain and any(x.op in self.avoid for x in drawn.program.case.steps):
+                result.unchecked[FITS_A_HANG] += len(numbered)
+            elif drawn.plain or started.target.specialisation != "nothing":
                 self._run_program(draw, drawn.program, numbered)
             else:
                 waiting += self._prepared(drawn.program, numbered)
-            if drawn.plain and not result.digests and _lacks_a_function(result):
+            if drawn.plain and not result.digests and self.met_a_gap:
                 result.lacks = result.barren = True
                 return
         self._run(draw, waiting, self.soft)
@@ -106,7 +132,7 @@ class _Searcher:
                 continue
             if prepared.expectation.refusal is not None and not self.job.scope.refusals:
                 continue
-            if self.hangs and sighting_of(prepared, "hang").cause_among(self.causes):
+            if self.hangs and sighting_of(prepared, "hang").cause_among(self.hangs):
                 self.result.unchecked[FITS_A_HANG] += 1
                 continue
             yield prepared, position
@@ -132,17 +158,28 @@ class _Searcher:
             ran: list[int] = []
             self.started.history.append((draw, ran))
             requests = [prepared.request() for prepared, _ in batch[done:]]
+            self.awaited = batch[done][0], time.monotonic()
             for reply in worker.run(requests, self.job.timeout, limit.left()):
+                self.slowest = max(self.slowest, time.monotonic() - self.awaited[1])
                 prepared, position = batch[done]
-                self._record(judge(prepared, reply, self.job.tolerance))
+                self._record(self.started.judge(prepared, reply, self.job))
+                self._note_health(reply)
                 ran.append(position)
                 done += 1
-                unbuilt = isinstance(reply, Raised) and reply.building
-                self.unanswered += MOST_UNANSWERED if unbuilt else 1
-                self.unanswered *= not isinstance(reply, Returned)
-                self.stalled = isinstance(reply, Stalled)  # Each further one costs the timeout.
+                self.awaited = batch[min(done, len(batch) - 1)][0], time.monotonic()
+            self.awaited = None
         if self.stalled and done < len(batch):
             self.result.unchecked[AFTER_A_STALL] += len(batch) - done
+
+    def _note_health(self, reply: Reply) -> None:
+        self.met_a_gap |= isinstance(reply, Raised) and bool(missing_function(reply))
+        self.stalled = isinstance(reply, Stalled)  # Each further one would cost the timeout.
+        if isinstance(reply, Returned):
+            self.unanswered = 0
+        elif isinstance(reply, Raised) and reply.building:
+            self.unanswered = MOST_UNANSWERED
+        else:
+            self.unanswered += 1
 
     def _worker(self) -> Worker:
         started, worker = self.started, self.started.search_worker
@@ -178,7 +215,3 @@ class _Searcher:
             self.first_alike.setdefault(kind, suspect)
             *before, (draw, ran) = self.started.history
             result.suspects.append(replace(suspect, history=[*before, (draw, list(ran))]))
-
-
-def _lacks_a_function(result: RoundResult) -> bool:
-    return any(reason.startswith(LACKS) for reason in result.unchecked)

@@ -6,34 +6,29 @@ from collections.abc import Callable, Sequence
 from datetime import UTC, datetime
 from functools import partial
 from importlib.metadata import version
-from itertools import chain, zip_longest
 from typing import Any
 
 from fuzzspec.errors import TargetUnavailable
-from fuzzspec.execution.case_runner import Study
 from fuzzspec.execution.job import Job
 from fuzzspec.execution.outcome import LACKS
 from fuzzspec.execution.pools import Pool
 from fuzzspec.execution.started import StartedTarget
 from fuzzspec.identity.conditions import Causes
-from fuzzspec.identity.ids import is_provisional, provisional_id
 from fuzzspec.identity.ranking import ranked
-from fuzzspec.model.report import Coverage, Finding, KnownFinding, Report, TargetReport
+from fuzzspec.model.report import Coverage, Finding, Report, TargetReport
 from fuzzspec.search.backlog import Backlog, Lead
 from fuzzspec.search.clock import Budget, Clock
 from fuzzspec.search.coverage import CaseCounter
-from fuzzspec.search.dispatch import Dispatcher
+from fuzzspec.search.dispatch import Dispatcher, completed
 from fuzzspec.search.draws import draw_size, latest_calls
 from fuzzspec.search.events import Event, FindingsChanged, Searched, Superseded
 from fuzzspec.search.finding_list import FindingList
 from fuzzspec.search.rounds import Round, RoundResult, search
 from fuzzspec.search.schedule import Lane, Schedule
 from fuzzspec.search.shortfalls import NO_TIME_TO_START, record_shortfalls
-from fuzzspec.search.stored import CorpusCase, Stored, is_wanted
-from fuzzspec.targets.spec import parse_spec
-from fuzzspec.triage.inquiry import SHRINKING, Inquiry, Suspect
+from fuzzspec.search.stored import Replay, Stored
+from fuzzspec.triage.inquiry import SHRINKING, Inquiry, inquiry_into
 from fuzzspec.triage.investigate import advance
-from fuzzspec.triage.replay import Recheck, recheck_known, replay_case
 from fuzzspec.worker.deadline import OutOfTime
 
 
@@ -59,7 +54,9 @@ class Run:
     def execute(self, *, all_targets_needed: bool = True) -> Report:
         """However it ends, the report holds what was found so far."""
         try:
-            self._replay(self._start(all_targets_needed))
+            jobs = self._start(all_targets_needed)
+            Replay(self._tasks, self._backlog, self.report).run(jobs, self.stored)
+            self._list_findings()
             while True:
                 while self._tasks.has_room and self._clock.left() > 0 and self._submit_next():
                     pass
@@ -72,10 +69,7 @@ class Run:
             raise
         finally:
             self._list_findings([] if self._found_enough() else self._backlog.unconfirmed())
-            undone = (
-                [] if self._found_enough() and self._clock.left() > 0 else self._backlog.undone()
-            )
-            record_shortfalls(self.report, self._schedule, undone, all_targets_needed)
+            record_shortfalls(self.report, self._schedule, self._backlog, all_targets_needed)
         return self.report
 
     def _start(self, all_targets_needed: bool) -> list[Job]:
@@ -114,50 +108,6 @@ class Run:
             self._schedule.lanes.append(Lane(job, target, coverage, size, lacks=op not in ops))
         return True
 
-    def _replay(self, jobs: list[Job]) -> None:
-        for job, known in _in_turn([[(job, k) for k in self.stored.known_on(job)] for job in jobs]):
-            if any(op in job.ops for way in known.conditions for op in way.ops):
-                self._submit_replay(partial(self._rechecked, job, known), recheck_known, job, known)
-            else:  # Its op is not searched, but can feed one that is.
-                self._findings.assume(job.spec.text, known)
-        self._tasks.drain()
-        for job, entry in _in_turn(
-            [[(job, e) for e in self.stored.corpus_for(job)] for job in jobs]
-        ):
-            self._submit_replay(partial(self._replayed, job, entry), replay_case, job, entry.case)
-        self._tasks.drain()
-
-    def _submit_replay(self, handler: Callable[..., None], task: Any, job: Job, what: Any) -> None:
-        self._tasks.make_room()
-        if self._clock.may_replay():
-            self._tasks.submit(
-                f"replaying a stored case on {job.spec.text}", handler, task, job, what
-            )
-        else:
-            handler(OutOfTime(), 0.0)
-
-    def _rechecked(self, job: Job, known: KnownFinding, result: Recheck, _: float) -> None:
-        if not _completed(result):
-            self._findings.assume(job.spec.text, known)
-            self.report.notes.append(f"{known.id} was not checked: time ran out.")
-            return
-        other_release = parse_spec(known.target).version not in ("", job.spec.version)
-        if result.unchecked and not other_release:
-            self.report.notes.append(f"{known.id} was not checked: {result.unchecked}.")
-        listed = None
-        if result.finding and not (other_release and result.finding.status == "fixed"):
-            listed = self._findings.add_rechecked(result.finding, result.present_id)
-        if result.suspect and (listed or is_wanted(result.suspect.case, job)):
-            self._backlog.admit([Lead(job, _inquiry(job, result.suspect), known=listed)])
-        self._list_findings()
-
-    def _replayed(self, job: Job, entry: CorpusCase, result: Recheck, _: float) -> None:
-        if problem := result.unchecked if _completed(result) else "time ran out":
-            self.report.notes.append(f"A stored case was not checked: {problem}.")
-        elif result.suspect:
-            name = entry.name if is_provisional(entry.name) else ""
-            self._backlog.admit([Lead(job, _inquiry(job, result.suspect, name))])
-
     def _found_enough(self, confirming: int = 0) -> bool:
         return len(self.report.with_status("new")) + confirming >= self.budget.findings
 
@@ -190,14 +140,16 @@ class Run:
         return lane if lane and lane.owed and not stored_first else lead or lane
 
     def _submit_round(self, lane: Lane) -> None:
-        (target, op), round = lane.key, self._schedule.take_round(lane)
+        target, op = lane.key
+        round = self._schedule.take_round(lane, self._backlog.hanging_ops(target))
         handler, causes = partial(self._searched, lane, round), self._findings.causes(target)
         self._tasks.submit(f"searching {op} on {target}", handler, search, lane.job, round, causes)
 
     def _searched(self, lane: Lane, round: Round, result: RoundResult, seconds: float) -> None:
         began, target = time.monotonic(), lane.coverage.target
-        result = result if _completed(result) else RoundResult()
+        result = result if completed(result) else RoundResult()
         lane.closed, lane.lacks = lane.closed or result.barren, lane.lacks or result.lacks
+        self.report.unfinished += filter(None, [result.stuck])
         if result.lacks:
             lane.target.gaps.append(f"it cannot run {lane.coverage.op}")
         salt, coverage = zlib.crc32(target.encode()), lane.coverage
@@ -212,7 +164,7 @@ class Run:
         for cause, count in result.sightings.items():
             self._findings.count(target, cause, count)
         suspects = sorted(result.suspects, key=lambda s: (len(s.case.steps), s.case.elements()))
-        self._backlog.admit(Lead(lane.job, _inquiry(lane.job, s), lane) for s in suspects)
+        self._backlog.admit(Lead(lane.job, inquiry_into(s, lane.job.spec), lane) for s in suspects)
         self._schedule.end_round(lane, round, result.calls, seconds + time.monotonic() - began)
         self._note_times()
         self.emit(Searched(self._schedule.fraction()))
@@ -229,7 +181,7 @@ class Run:
 
     def _triaged(self, lead: Lead, inquiry: Inquiry, seconds: float) -> None:
         self._clock.triaged += seconds / self._clock.slots
-        self._backlog.advanced(lead, inquiry if _completed(inquiry) else lead.inquiry, seconds)
+        self._backlog.advanced(lead, inquiry if completed(inquiry) else lead.inquiry, seconds)
         self._list_findings()
 
     def _settled(self, lead: Lead) -> None:
@@ -249,21 +201,6 @@ class Run:
     def _note_times(self) -> None:
         self.report.seconds = round(time.monotonic() - self._began, 1)
         self.report.search_seconds = self._clock.searched
-
-
-def _completed(result: object) -> bool:
-    if isinstance(result, TargetUnavailable):
-        raise TargetUnavailable(f"A target stopped working during the run: {result}")
-    return not isinstance(result, OutOfTime)
-
-
-def _in_turn(queues: list[list[Any]]) -> list[Any]:
-    return [item for item in chain.from_iterable(zip_longest(*queues)) if item]
-
-
-def _inquiry(job: Job, suspect: Suspect, name: str = "") -> Inquiry:
-    study, name = Study(suspect.sighting.symptom), name or provisional_id(job.spec, suspect.case)
-    return Inquiry(suspect, suspect.case, suspect.sighting, study, name)
 
 
 def _introduce(started: StartedTarget, job: Job) -> tuple[TargetReport, int, tuple[str, ...]]:

@@ -73,7 +73,7 @@ class Schedule:
             default=None,
         )
 
-    def take_round(self, lane: Lane) -> Round:
+    def take_round(self, lane: Lane, hanging: frozenset[str]) -> Round:
         left = max(self.clock.search_left(), 0)
         share = left * self.clock.slots / len(self._open()) / ROUNDS_AHEAD
         aim = min(max(share, ROUND_SECONDS[0]), ROUND_SECONDS[1])
@@ -86,7 +86,7 @@ class Schedule:
         if self.budget.examples < math.inf:  # The seed fixes the cases, so none may be left out.
             return Round(draws, left, left)
         seconds = min(2 * aim, left)
-        return Round(draws, seconds, seconds if draws[0].number == 0 else left)
+        return Round(draws, seconds, seconds if draws[0].number == 0 else left, hanging)
 
     def end_round(self, lane: Lane, round: Round, calls: int, seconds: float) -> None:
         lane.running -= 1
@@ -108,6 +108,10 @@ class Schedule:
         """Measured cost decides only how many draws go together, and never what they hold."""
         if not lane.draws:
             return [min(FIRST_CASES, max(self.budget.examples / 4, 4))]
+        if (
+            self.budget.examples < math.inf
+        ):  # A hang ends its round, which must hold the same cases.
+            return [lane.draw_size]
         per_draw = lane.seconds / lane.calls * lane.draw_size if lane.calls else math.inf
         return [lane.draw_size] * min(max(int(seconds / per_draw), 1), MOST_DRAWS)
 

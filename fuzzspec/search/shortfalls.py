@@ -4,6 +4,7 @@ import math
 
 from fuzzspec.identity.ids import is_provisional
 from fuzzspec.model.report import Report
+from fuzzspec.search.backlog import Backlog
 from fuzzspec.search.schedule import Lane, Schedule
 
 NO_TIME_TO_START = "the deadline came before it had started"
@@ -11,13 +12,14 @@ NOT_REACHED = "not reached before the search ended"
 
 
 def record_shortfalls(
-    report: Report, schedule: Schedule, undone: list[str], all_targets_needed: bool
+    report: Report, schedule: Schedule, backlog: Backlog, all_targets_needed: bool
 ) -> None:
     clock, budget = schedule.clock, schedule.budget
     for lane in schedule.lanes:
         if not lane.coverage.cases and not lane.coverage.not_checked:
             lane.coverage.not_checked[NOT_REACHED] = 0
-    if undone:
+    found_enough = len(report.with_status("new")) >= budget.findings
+    if (undone := backlog.undone()) and not (found_enough and clock.left() > 0):
         report.notes.append(f"Time ran out: {'; '.join(undone)}.")
     if report.state != "finished":
         return
@@ -26,7 +28,7 @@ def record_shortfalls(
         report.notes.append(
             f"The deadline ended the search after {clock.searched:.0f}{of} seconds."
         )
-    if len(report.with_status("new")) >= budget.findings:
+    if found_enough:
         return
     for target in report.targets:
         if target.unavailable and all_targets_needed:
@@ -42,14 +44,14 @@ def record_shortfalls(
 
 def _never_compared(report: Report, lanes: list[Lane]) -> list[str]:
     # The case of a known hang was compared, and the search then keeps away from all like it.
-    replayed = {(finding.target, finding.op) for finding in report.findings}
+    replayed = {(f.target, f.op) for f in report.with_status("known") if f.kind == "hang"}
     empty = [x for x in lanes if not x.coverage.cases and x.key not in replayed]
     missed: dict[tuple[str, str], list[str]] = {}
     for lane in empty:
         if lane.job.ops_were_named and not lane.lacks:
             missed.setdefault((lane.coverage.target, _reason(lane)), []).append(lane.coverage.op)
     lines = [f"{', '.join(ops)} on {target}: {why}" for (target, why), ops in missed.items()]
-    if len(empty) == len(lanes):
+    if len(empty) == len(lanes) and not report.with_status("new"):
         whys = [*lines, *map(_reason, lanes), *(target.unavailable for target in report.targets)]
         return [f"Nothing was checked: {whys[0]}"]
     return [f"Never compared: {line}" for line in lines]

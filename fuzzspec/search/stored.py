@@ -1,13 +1,23 @@
-"""Which known findings and corpus cases a job replays before it searches."""
+"""Replaying known findings and the corpus, before the search."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from functools import partial
+from itertools import chain, zip_longest
+from typing import Any, NamedTuple
 
 from fuzzspec.execution.job import Job
+from fuzzspec.execution.pools import Task
+from fuzzspec.identity.ids import is_provisional
 from fuzzspec.model.case import Case
-from fuzzspec.model.report import KnownFinding
+from fuzzspec.model.report import KnownFinding, Report
+from fuzzspec.search.backlog import Backlog, Lead
+from fuzzspec.search.dispatch import Dispatcher, Handler, completed
 from fuzzspec.targets.spec import parse_spec
+from fuzzspec.triage.inquiry import inquiry_into
+from fuzzspec.triage.replay import Recheck, recheck_known, replay_case
+from fuzzspec.worker.deadline import OutOfTime
 
 
 class CorpusCase(NamedTuple):
@@ -31,10 +41,71 @@ class Stored:
             entry
             for entry in self.corpus
             if entry.target == job.spec.unversioned
-            and is_wanted(entry.case, job)
+            and _is_wanted(entry.case, job)
             and entry.case not in settled
         ]
 
 
-def is_wanted(case: Case, job: Job) -> bool:
+class Replay:
+    def __init__(self, tasks: Dispatcher, backlog: Backlog, report: Report) -> None:
+        self._tasks, self._backlog, self._report = tasks, backlog, report
+        self._findings = backlog.findings
+        self._missed: Counter[str] = Counter()
+
+    def run(self, jobs: Sequence[Job], stored: Stored) -> None:
+        for job, known in _in_turn(jobs, stored.known_on):
+            if any(op in job.ops for way in known.conditions for op in way.ops):
+                self._submit(partial(self._rechecked, job, known), recheck_known, job, known)
+            else:  # Its op is not searched, but can feed one that is.
+                self._findings.assume(job.spec.text, known)
+        self._tasks.drain()
+        for job, entry in _in_turn(jobs, stored.corpus_for):
+            self._submit(partial(self._replayed, job, entry), replay_case, job, entry.case)
+        self._tasks.drain()
+        if count := self._missed["known"]:
+            self._report.notes.append(f"Time ran out before {count} known findings were checked.")
+        if count := self._missed["corpus"]:  # Each failed once, and nobody has accepted it.
+            self._report.unfinished.append(
+                f"Time ran out before {count} corpus cases were replayed"
+            )
+
+    def _submit(self, handler: Handler, task: Task, job: Job, stored: object) -> None:
+        self._tasks.make_room()
+        if self._tasks.clock.may_replay():
+            self._tasks.submit(f"replaying a case on {job.spec.text}", handler, task, job, stored)
+        else:
+            handler(OutOfTime(), 0.0)
+
+    def _rechecked(self, job: Job, known: KnownFinding, result: Recheck, _: float) -> None:
+        if not completed(result):
+            self._findings.assume(job.spec.text, known)
+            self._missed["known"] += 1
+            return
+        other_release = parse_spec(known.target).version not in ("", job.spec.version)
+        if result.unchecked and not other_release:
+            self._report.notes.append(f"{known.id} was not checked: {result.unchecked}.")
+        listed = None
+        if result.finding and not (other_release and result.finding.status == "fixed"):
+            listed = self._findings.add_rechecked(result.finding, result.present_id)
+        if result.suspect and (listed or _is_wanted(result.suspect.case, job)):
+            self._backlog.admit([Lead(job, inquiry_into(result.suspect, job.spec), known=listed)])
+
+    def _replayed(self, job: Job, entry: CorpusCase, result: Recheck, _: float) -> None:
+        if not completed(result):
+            self._missed["corpus"] += 1
+        elif result.suspect:
+            name = entry.name if is_provisional(entry.name) else ""
+            self._backlog.admit([Lead(job, inquiry_into(result.suspect, job.spec, name))])
+        elif result.unchecked:
+            note = f"A stored case was not checked: {result.unchecked}."
+            self._report.notes += [note] * (note not in self._report.notes)
+
+
+def _is_wanted(case: Case, job: Job) -> bool:
     return case.op in job.ops and job.scope.admits(case)
+
+
+def _in_turn(jobs: Sequence[Job], items_of: Callable[[Job], list[Any]]) -> list[tuple[Job, Any]]:
+    """One from each job at a time, so that a slow target cannot keep the others waiting."""
+    queues = [[(job, item) for item in items_of(job)] for job in jobs]
+    return [pair for pair in chain.from_iterable(zip_longest(*queues)) if pair]

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from pathlib import Path
 
+from fuzzspec.errors import UsageError
 from fuzzspec.identity.ids import is_provisional
 from fuzzspec.model.case import Case
 from fuzzspec.model.limits import MOST_FILE_BYTES
@@ -21,12 +22,14 @@ class Corpus:
 
     def load(self, targets: Iterable[TargetSpec]) -> list[CorpusCase]:
         """The unshrunk ones first, since work on them is left to do."""
-        entries = [
-            CorpusCase(target, path.stem, load_case(path))
-            for target in dict.fromkeys(spec.unversioned for spec in targets)
-            for path in sorted(self._folder(target).glob("*.json"))
-            if path.exists()  # Another run may have shrunk it just now.
-        ]
+        entries = []
+        for target in dict.fromkeys(spec.unversioned for spec in targets):
+            for path in sorted(self._folder(target).glob("*.json")):
+                try:
+                    entries.append(CorpusCase(target, path.stem, load_case(path)))
+                except UsageError:
+                    if path.exists():  # If not, another run has just shrunk it.
+                        raise
         return sorted(entries, key=lambda entry: not is_provisional(entry.name))
 
     def supersede(self, target: str, name: str) -> None:

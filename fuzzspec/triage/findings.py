@@ -17,7 +17,6 @@ from fuzzspec.identity.ids import provisional_id
 from fuzzspec.identity.ranking import severity_of, special_input
 from fuzzspec.identity.traits import traits_of
 from fuzzspec.model.case import Case
-from fuzzspec.model.describe import describe
 from fuzzspec.model.dtypes import Array
 from fuzzspec.model.editing import with_literals
 from fuzzspec.model.report import Comparison, Conditions, Finding, InputSummary, Kind, Status
@@ -61,7 +60,7 @@ def finding_of(
         python=runner.started.python,
         version=runner.started.target.version,
         message=failure.message if failure else message,
-        call=describe(case),
+        call=prepared.describe(),
         printed=printed,
         comparison=_comparison(prepared, failure) if failure else None,
         repeats=runner.study.repeats,

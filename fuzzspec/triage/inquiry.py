@@ -5,8 +5,10 @@ from typing import Any, Literal
 
 from fuzzspec.execution.case_runner import Study
 from fuzzspec.identity.conditions import Sighting, is_telling
+from fuzzspec.identity.ids import provisional_id
 from fuzzspec.model.case import Case
 from fuzzspec.model.report import Conditions, Finding
+from fuzzspec.targets.spec import TargetSpec
 
 Stage = Literal[
     "confirming",
@@ -52,3 +54,8 @@ class Inquiry:
         if is_telling(symptom) and other.symptom == symptom:
             return True
         return other.fits(Conditions((self.case.op,), self.case.phase, symptom))
+
+
+def inquiry_into(suspect: Suspect, spec: TargetSpec, name: str = "") -> Inquiry:
+    name = name or provisional_id(spec, suspect.case)
+    return Inquiry(suspect, suspect.case, suspect.sighting, Study(suspect.sighting.symptom), name)

@@ -141,7 +141,8 @@ class _Investigation:
                 study.verdicts.clear()
                 self._begin("shrinking", SHRINK_SECONDS * 0.4, 0.4)
         if outcome is None:
-            self._give_up()
+            # A busy machine can make a call outlast the timeout twice.
+            self._give_up() if study.symptom == "hang" else self._leave_unshrunk()
             return
         self._keep(outcome)
         if finished and not self._lies_elsewhere():
@@ -236,6 +237,24 @@ class _Investigation:
         backends = other_backends(self.runner, inquiry.case)
         inquiry.finding = findings.revised(self.runner, inquiry.finding, backends=backends)
         inquiry.stage = "closed"
+
+    def _leave_unshrunk(self) -> None:
+        """It was confirmed, so it stays a finding, though some processes never show it."""
+        runner, inquiry, case = self.runner, self.inquiry, self.inquiry.case
+        assert inquiry.finding
+        conditions = Conditions((case.op,), case.phase, self.study.symptom)
+        inquiry.stage, inquiry.finding = (
+            "closed",
+            findings.revised(
+                runner,
+                inquiry.finding,
+                id=finding_id(runner.job.spec, runner.prepare(case), conditions),
+                conditions=[conditions],
+                explanation=[
+                    "It failed in some processes and not in others, so it cannot be shrunk."
+                ],
+            ),
+        )
 
     def _give_up(self) -> None:
         runner, inquiry, suspect = self.runner, self.inquiry, self.inquiry.suspect

@@ -16,8 +16,8 @@ from fuzzspec.triage.confirm import confirm
 from fuzzspec.triage.findings import finding_of, scripted, suspect_of
 from fuzzspec.triage.inquiry import Suspect
 
-# A case in the corpus does not say whether it is flaky, and a small one is cheap to repeat.
-CORPUS_REPEATS, SMALL = 32, 4096
+# A case in the corpus does not say whether it is flaky, so it is repeated while that is cheap.
+CORPUS_REPEATS, CORPUS_SECONDS = 32, 0.05
 
 
 @dataclass
@@ -40,10 +40,10 @@ def outcome_of(runner: CaseRunner, case: Case, repeats: int = 1) -> Outcome:
 
 
 def replay_case(started: StartedTarget, job: Job, case: Case) -> Recheck:
-    cheap = case.elements() <= SMALL and not started.target.compile_budget
     with CaseRunner(started, job) as runner:
+        runner.repeat_seconds = CORPUS_SECONDS
         try:
-            outcome = outcome_of(runner, case, CORPUS_REPEATS if cheap else 1)
+            outcome = outcome_of(runner, case, CORPUS_REPEATS)
         except Unchecked as reason:
             return Recheck(unchecked=str(reason))
         return Recheck(suspect=suspect_of(runner, outcome) if outcome.failure else None)

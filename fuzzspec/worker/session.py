@@ -79,7 +79,7 @@ class Session:
                 raise Garbled
             self.memory, self.printed = reply.memory, tail_of(self._log)
             return
-        except OutOfTime:
+        except (OutOfTime, GeneratorExit):  # Unread replies would be taken for the next batch's.
             self.close()
             raise
         except TimeoutError as stall:

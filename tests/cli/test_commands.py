@@ -88,7 +88,7 @@ def test_shrink_a_typed_case(project):
 def test_a_named_interpreter_runs_the_target(project, start):
     python = start("mxnet").python
     done = project.fuzzspec(
-        "run --target module:numpy --op dot --dtype int32 --max-examples 50 --jobs 1",
+        "run --target module:numpy --op dot --dtype int32 --max-examples 500 --seed 1 --jobs 1",
         f"--python=module:numpy={python}",
     )
     (target,) = project.report()["targets"]

@@ -14,6 +14,7 @@ def test_a_run_survives_a_lost_worker(project, monkeypatch):
         victim = psutil.Process(cluster.workers[0].pid)
         driver = project.start(f"{flags} --scheduler {cluster.scheduler_address}")
         eventually((project.path / "reports/latest/report.json").exists)
+        eventually(lambda: project.report()["cases"])
         family = eventually(lambda: victim.children(recursive=True))
         assert project.report()["state"] == "running"
         victim.kill()

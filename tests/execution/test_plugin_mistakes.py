@@ -2,7 +2,7 @@
 
 import pytest
 
-RUN = "run --target mine --op sum --op dot --seed 1 --max-examples 30 --jobs 1"
+RUN = "run --target mine --op sum --op dot --seed 1 --max-examples 300 --jobs 1"
 
 
 def plugin(project, body):
@@ -28,6 +28,7 @@ def plugin(project, body):
         ("load = 'np.asaray({array})'", "its load or its read"),
         ("read = 'np.asarray({tensr})'", "its load or its read"),
         ("module = 'xp'; imports = 'import math as xp; xp.sum = xp.sqrt'; spell_smu = 0", "smu"),
+        ("def spell_reshape(self, step): return 'np.reshap()'", "has no attribute 'reshap'"),
         ("def broken(:", "Cannot load the target mine"),
     ],
 )

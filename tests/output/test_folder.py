@@ -41,3 +41,13 @@ def test_a_second_run_in_the_same_folder_is_refused(project):
     assert second.returncode == 2
     assert "another run is writing there" in second.stderr
     assert project.fuzz().returncode == 0
+
+
+def test_a_run_that_cannot_start_leaves_the_last_one_whole(red_project):
+    def files():
+        paths = (red_project.path / "reports").rglob("*")
+        return {path: path.read_bytes() for path in paths if path.is_file()}
+
+    before = files()
+    assert red_project.fuzzspec("run --target module:absent --jobs 1").returncode == 2
+    assert files() == before

@@ -70,6 +70,13 @@ def test_named_ops_are_all_compared_on_a_slow_target(project):
     assert [0 < row["cases"] < 10 for row in project.report()["coverage"]] == [True] * 6
 
 
+def test_a_hang_in_a_feeding_step_does_not_hold_up_the_other_ops(project):
+    project.kernels("def reshape(a, shape):\n    time.sleep(1000)")
+    project.fuzzspec("run --target module:kernels --timeout 1 --max-time 4 --jobs 1 --seed 1")
+    assert [finding["op"] for finding in project.findings()] == ["reshape"]
+    assert all(row["cases"] for row in project.report()["coverage"])
+
+
 def test_a_named_op_that_was_never_compared_is_status_2(project):
     project.kernels("def max(a, **options):\n    time.sleep(1000)")
     flags = "--op sum --op max --timeout 1000 --deadline 8 --jobs 1"

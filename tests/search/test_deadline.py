@@ -47,6 +47,41 @@ def test_a_call_that_is_cut_off_is_no_hang_and_no_pass(project, jobs):
     assert 'errors="1"' in junit(project)
 
 
+def test_a_call_that_looks_like_a_hang_at_the_deadline_is_shown(project):
+    project.kernels("def max(a, **options):\n    time.sleep(1000)")
+    done = project.fuzzspec(
+        "run --target module:kernels --timeout 1000 --deadline 8 --jobs 1 --seed 1"
+    )
+    assert (done.returncode, project.report()["cases"] > 0) == (2, True)
+    assert "may hang" in done.stderr
+    assert "max(" in done.stderr
+
+
+def test_a_corpus_that_was_not_replayed_is_not_green(project):
+    project.kernels(
+        "def sum(a, **options):\n    time.sleep(a.size == 77)\n    return np.sum(a, **options)"
+    )
+    case = (
+        '{"inputs": [{"shape": [77], "dtype": "int32"}], "steps": [{"op": "sum", "args": ["a"]}]}'
+    )
+    for number in range(20):
+        project.write(f"reports/latest/corpus/module-kernels/{number}.json", case)
+    done = project.fuzzspec(f"{RUN} --max-examples 1 --deadline 8 --jobs 1")
+    assert (done.returncode, project.report()["cases"]) == (2, 1)
+    assert "corpus cases were replayed" in done.stderr
+
+
+def test_a_run_that_is_killed_as_it_starts_leaves_nothing_green(project):
+    project.kernels("")
+    assert project.fuzzspec(UNTIL_SHRINKING).returncode == 0
+    project.kernels("open('importing', 'w').close()\ntime.sleep(1000)")
+    driver = project.start(UNTIL_SHRINKING)
+    eventually((project.path / "importing").exists)
+    driver.kill()
+    driver.wait()
+    assert ('errors="1"' in junit(project), project.report()["state"]) == (True, "running")
+
+
 def test_an_import_that_never_ends(project):
     project.kernels("time.sleep(1000)")
     done = project.fuzzspec(f"{RUN} --deadline 3 --jobs 1")
@@ -77,6 +112,9 @@ def test_an_accepted_unshrunk_finding_covers_its_fault_and_no_other(project):
     slow = project.write("slow", "")
     project.fuzzspec(f"{UNTIL_SHRINKING} --deadline 8 --jobs 1")
     assert "has not been shrunk" in project.fuzzspec("accept --all --reason x").stderr
+    # While its case is still being shrunk, nobody can tell whether it explains a like failure.
+    done = project.fuzzspec(f"{RUN} --max-examples 2 --timeout 1000 --deadline 8 --jobs 1")
+    assert (done.returncode, len(project.findings("unconfirmed"))) == (2, 1)
     slow.unlink()
     assert project.fuzzspec(f"{RUN} --max-examples 300").returncode == 0
     project.kernels(SLOW_TO_SHRINK + "def max(a, **options):\n    return np.min(a, **options)")

@@ -109,3 +109,14 @@ def test_an_error_is_known_by_its_words_and_not_its_particulars():
     one = "TypeError: Cannot convert Scalar(float64, shape=()) to int8 at 0x7f. Try Mul.0"
     other = "TypeError: Cannot convert Vector(bool, shape=(?,)) to float32 at 0x11. Try Add.0"
     assert symptom_of(one) == symptom_of(other) != symptom_of("TypeError: Cannot cast Scalar()")
+
+
+def test_a_confirmed_failure_stays_a_finding_though_later_processes_pass(project):
+    project.kernels("""
+        def sum(a, **options):
+            os.makedirs(f"processes/{os.getpid()}", exist_ok=True)
+            return np.sum(a, **options) + (1 if len(os.listdir("processes")) <= 2 else 0)
+    """)
+    assert project.fuzz(more="--max-examples 1").returncode == 1
+    (finding,) = project.findings()
+    assert (finding["shrunk"], len(list(project.path.rglob("corpus/*/*")))) == (False, 1)
