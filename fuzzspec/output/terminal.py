@@ -17,6 +17,7 @@ STYLES = {"new": "bold red", "unconfirmed": "yellow", "known": "dim", "fixed": "
 DETAILED = 3
 MOST_LINES = 64  # Of causes. Nobody reads more in a terminal.
 LOG_WIDTH = 180
+SHORTEST_CUT = 140  # A narrower terminal wraps a cause's line, rather than lose its message.
 
 
 def make_console(*, stderr: bool = False) -> Console:
@@ -89,7 +90,7 @@ def _print_line(console: Console, group: list[Finding], width: int = 0) -> None:
         "fixed": "its case now passes, so it can leave the known findings",
     }.get(first.status, text.group_title(group))
     line = Text.assemble(_heading(first), " " * (width - len(first.id)), "  ", words)
-    line.truncate(max(console.width, len(first.id) + 40), overflow="ellipsis")
+    line.truncate(max(console.width, SHORTEST_CUT), overflow="ellipsis")
     console.print(line)
 
 
