@@ -61,8 +61,10 @@ def deadline() -> None:
 
 def breadth() -> None:
     for load in (0, os.cpu_count() or 1):
-        with tempfile.TemporaryDirectory() as corpus, busy(load):
-            seconds, done, report = timed(["make", "fuzz", f"FLAGS=--corpus {corpus}"], HERE.parent)
+        with tempfile.TemporaryDirectory() as fresh, busy(load):
+            # As in a fresh clone, there is no corpus, and MXNet's environments have to be built.
+            command = ["make", "fuzz", f"FLAGS=--corpus {fresh}/corpus", f"FUZZSPEC_CACHE={fresh}"]
+            seconds, done, report = timed(command, HERE.parent)
         lines = (done.stdout + done.stderr).count("\n")
         print(f"make fuzz, {load} busy: {seconds:.0f} s, {lines} lines, status {done.returncode}")
         for target in report["targets"]:
