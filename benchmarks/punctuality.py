@@ -12,7 +12,7 @@ from pathlib import Path
 
 from measure import HERE, with_empty_caches
 
-from fuzzspec.model.ops import FIRST_OPS
+from fuzzspec.ops import FIRST_OPS
 
 HANGS = "import time\n\ndef __getattr__(name):\n    return lambda *a, **k: time.sleep(3600)\n"
 RUNS = [

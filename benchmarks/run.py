@@ -10,12 +10,8 @@ import punctuality
 from hypothesis import HealthCheck, given, settings
 from measure import HERE, baseline, measure
 
-from fuzzspec.model.calls import calls_of
-from fuzzspec.model.scope import kernel_scope
 from fuzzspec.strategies import cases
-from fuzzspec.strategies.chooser import SeededChooser
-from fuzzspec.strategies.programs import draw_program
-from fuzzspec.strategies.variants import variants
+from fuzzspec.strategies.seeded import seeded
 
 EAGER_OPS = ("tensordot", "matmul", "add")
 
@@ -57,16 +53,15 @@ def start() -> None:
 
 
 def draws() -> None:
-    count, scope = 1000, kernel_scope("tensordot", None, None, None)
-    began, choose = time.process_time(), SeededChooser("1")
+    count, strategy = 1000, cases("tensordot")
+    began, draw = time.process_time(), seeded("1")
     for _ in range(count):
-        program = draw_program(choose, "tensordot", scope)
-        next(variants(choose, program, calls_of(program), scope))
-    seeded = time.process_time() - began
+        draw(strategy)
+    unrecorded = time.process_time() - began
     quick = settings(max_examples=count, database=None, suppress_health_check=list(HealthCheck))
-    quick(given(cases("tensordot"))(lambda case: None))()
-    ratio = (time.process_time() - began - seeded) / seeded
-    print(f"a draw through Hypothesis costs {ratio:.0f} times a seeded one")
+    quick(given(strategy)(lambda case: None))()
+    ratio = (time.process_time() - began - unrecorded) / unrecorded
+    print(f"a draw under @given costs {ratio:.0f} times one in the search")
 
 
 PARTS = {

@@ -8,11 +8,12 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from fuzzspec.kernels import arguments_of, assert_matches_numpy, assert_result
-    from fuzzspec.targets.base import Spelling, Target
+    from fuzzspec.targets.base import Target
     from fuzzspec.targets.limits import Limit
+    from fuzzspec.targets.spelling import Spelling
 
 __all__ = ["Limit", "Spelling", "Target", "arguments_of", "assert_matches_numpy", "assert_result"]
-_HOMES = {"Limit": "targets.limits", "Spelling": "targets.base", "Target": "targets.base"}
+_HOMES = {"Limit": "targets.limits", "Spelling": "targets.spelling", "Target": "targets.base"}
 
 
 def __getattr__(name: str) -> Any:

@@ -16,6 +16,14 @@ class TargetMistake(UsageError):
     """A plugin's `Target` is wrong, so the failure says nothing about its framework."""
 
 
+class Unchecked(Exception):
+    """The case cannot be checked. The message is the reason that the report gives."""
+
+
+class OracleFault(Exception):
+    """The oracle failed on a call that NumPy accepts. That says nothing about any target."""
+
+
 def shortened(value: object) -> str:
     """The repr of something that a user gave, at a length that a message can hold."""
     text = repr(value)

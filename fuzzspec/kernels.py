@@ -14,15 +14,15 @@ from fuzzspec.execution.job import Job
 from fuzzspec.execution.pools import InlinePool, quiet_numpy
 from fuzzspec.execution.started import StartedTargets
 from fuzzspec.model.arrays import input_arrays
-from fuzzspec.model.calls import calls_of
 from fuzzspec.model.case import Case
-from fuzzspec.model.describe import describe
-from fuzzspec.model.ops import KERNEL_OPS, OPS, numpy_options
-from fuzzspec.model.scope import Arguments, kernel_scope
-from fuzzspec.model.semantics import NUMPY
+from fuzzspec.ops import KERNEL_OPS, OPS
 from fuzzspec.oracles.compare import mismatch_of
 from fuzzspec.oracles.expectation import expectation_of
 from fuzzspec.output.text import finding_text
+from fuzzspec.program.calls import calls_of, concrete_options
+from fuzzspec.program.describe import describe
+from fuzzspec.program.scope import Arguments, kernel_scope
+from fuzzspec.program.semantics import NUMPY
 from fuzzspec.search.clock import Budget
 from fuzzspec.search.run import Run
 from fuzzspec.search.stored import Stored
@@ -67,9 +67,8 @@ def arguments_of(case: Case) -> tuple[list[Any], dict[str, Any]]:
     step = case.steps[-1]
     with quiet_numpy():
         arrays = dict(zip(case.named_inputs(), input_arrays(case).values, strict=True))
-    options = numpy_options(step, case)
-    subscripts = [options.pop("subscripts")] if step.subscripts else []
-    return subscripts + [arrays[str(arg)] for arg in step.args], options
+    operands = [arrays[str(arg)] for arg in step.args]
+    return OPS[step.op].arguments(operands, concrete_options(step, case))
 
 
 def assert_result(case: Case, actual: Any) -> None:
@@ -77,7 +76,7 @@ def assert_result(case: Case, actual: Any) -> None:
     __tracebackhide__ = True
     with quiet_numpy():
         outputs = expectation_of(case, calls_of(case), input_arrays(case).values, NUMPY).outputs
-        results = map(np.asarray, actual if case.op == "moments" else [actual])
+        results = map(np.asarray, actual if len(OPS[case.op].results) > 1 else [actual])
         for expected, result in zip(outputs, results, strict=True):
             if mismatch := mismatch_of(expected, result, result.dtype.name):
                 raise AssertionError(f"{describe(case)}: the result {mismatch.message}")

@@ -132,6 +132,15 @@ def overlaid(
     )
 
 
+def unjudged(like: Estimate) -> Estimate:
+    return Estimate(like.value, like.dtype, np.full(like.value.shape, UNJUDGED))
+
+
+def without_nan(result: Estimate) -> Estimate:
+    nan = np.isnan(result.value)
+    return overlaid(result, nan, result.value, UNJUDGED) if nan.any() else result
+
+
 def finite_part(operand: Estimate) -> Estimate:
     """The operand with zeros in place of its non-finite and unknown elements."""
     usable = np.isfinite(operand.value) & ~operand.unknown()

@@ -5,10 +5,11 @@ from dataclasses import replace as narrowed
 from msgspec.structs import replace
 
 from fuzzspec.model.case import Case, Recipe
-from fuzzspec.model.ops import OPS, given_options
-from fuzzspec.model.scope import Scope
-from fuzzspec.strategies.chooser import SeededChooser
-from fuzzspec.strategies.programs import draw_program
+from fuzzspec.ops import OPS
+from fuzzspec.program.calls import stated_shapes
+from fuzzspec.program.scope import Scope
+from fuzzspec.strategies.programs import programs
+from fuzzspec.strategies.seeded import seeded
 
 CANDIDATES = 80
 LENGTHS = (2, 3, 4)
@@ -27,18 +28,19 @@ def plain_calls(op: str, dtype: str, scope: Scope) -> list[Case]:
         refusals=False,
         scalars=False,
     )
-    choose = SeededChooser(op)
-    programs = [draw_program(choose, op, plain) for _ in range(CANDIDATES)]
-    return [_filled(program) for program in sorted(programs, key=_oddness)]
+    draw, strategy = seeded(op), programs(op, plain)
+    candidates = [draw(strategy) for _ in range(CANDIDATES)]
+    return [_filled(program) for program in sorted(candidates, key=_oddness)]
 
 
 def _oddness(case: Case) -> tuple[int, ...]:
     step, shapes = case.steps[0], [operand.shape for operand in case.inputs]
+    stated = list(stated_shapes(step).values())
     return (
-        case.repeats_a_value() or step.shape in shapes,
+        case.repeats_a_value() or any(shape in shapes for shape in stated),
         abs(len(step.args) - 2),
-        len(given_options(step).keys() - set(OPS[step.op].required)),
-        sum(abs(len(shape) - 2) for shape in [*shapes, *filter(None, [step.shape])]),
+        len(step.options.keys() - set(OPS[step.op].required)),
+        sum(abs(len(shape) - 2) for shape in [*shapes, *stated]),
         sum(shape.count(1) + len(shape) - len(set(shape)) for shape in shapes),
     )
 

@@ -3,218 +3,189 @@
 A program is drawn from its end. Each operand is asked for by shape, so every chain is valid.
 """
 
-from collections.abc import Callable
+from functools import cache
 
+from hypothesis import strategies as st
 from msgspec.structs import replace
 
-from fuzzspec.model.case import (
-    INPUT_NAMES,
-    STEP_NAMES,
-    Case,
-    Input,
-    Length,
-    Phase,
-    Shape,
-    Step,
-)
+from fuzzspec.model.case import INPUT_NAMES, STEP_NAMES, Case, Input, Phase
 from fuzzspec.model.dtypes import INEXACT, KIND
-from fuzzspec.model.editing import with_compact_sizes
-from fuzzspec.model.ops import BLANK_STEP, OPS
-from fuzzspec.model.scope import Scope
-from fuzzspec.strategies.calls import CallDrawer, Draft, spoiled
-from fuzzspec.strategies.chooser import Chooser, weighted
-from fuzzspec.strategies.dtypes import draw_cast, draw_dtype, real_floats
+from fuzzspec.model.lengths import Length, Shape
+from fuzzspec.model.step import Argument, Step
+from fuzzspec.ops import OPS
+from fuzzspec.ops.parts.declaration import Op
+from fuzzspec.ops.parts.domains import Bounds, Domain
+from fuzzspec.ops.parts.drawing import Room, below, chance, dtypes_among, pick, weighted
+from fuzzspec.ops.parts.shape_rules import Draft
+from fuzzspec.ops.shapes import TRANSPOSE
+from fuzzspec.program.editing import with_compact_sizes
+from fuzzspec.program.scope import Scope
 from fuzzspec.strategies.layouts import draw_layout, draw_offset_layout
+from fuzzspec.strategies.mistakes import spoiled
 
-Argument = str | int | float
 LENGTHS = weighted((1, 13), (2, 4), (3, 2), (4, 1))
 # Rewrites and fusion are what a compiler adds, so it gets more chains.
 COMPILED_LENGTHS = weighted((1, 8), (2, 6), (3, 4), (4, 2))
-FEEDERS = weighted(
-    *(("reshape", 5), ("transpose", 4), ("flip", 1), ("take", 1), ("broadcast_to", 5)),
-    *(("add", 4), ("multiply", 4), ("subtract", 2), ("negative", 1), ("full", 1)),
-    *(("sum", 2), ("mean", 1), ("max", 1), ("min", 1), ("prod", 1), ("var", 1), ("cumsum", 1)),
-    *(("tensordot", 1), ("matmul", 2), ("outer", 1), ("set_part", 1), ("add_part", 1)),
-)
 HIGHEST_RANK = 7
+TRIES = 4
 
 
-def draw_program(choose: Chooser, op: str, scope: Scope, *, compiled: bool = False) -> Case:
-    """A case that ends in `op`, with its sizes and values still to be drawn."""
-    return _Builder(choose, scope).program(op, COMPILED_LENGTHS if compiled else LENGTHS)
+@st.composite
+def programs(draw: st.DrawFn, op: str, scope: Scope, *, compiled: bool = False) -> Case:
+    """Cases that end in `op`, with their sizes and values still to be drawn."""
+    declared = OPS[op]
+    phase = _phase(draw, declared, scope)
+    dtypes = _of_kinds(scope.dtypes, declared.kinds if phase == "forward" else "f") or scope.dtypes
+    room = Room(scope.ranks, dtypes, draw(dtypes_among(dtypes)), scope.spellings)
+    steps = min(draw(COMPILED_LENGTHS if compiled else LENGTHS), scope.max_steps)
+    builder = _Builder(draw, scope, room, steps - 1)
+    builder.add_last_step(declared, may_be_refused=phase == "forward" and scope.refusals)
+    inputs = builder.inputs
+    floats = [at for at, operand in enumerate(inputs) if KIND[operand.dtype] == "f"]
+    if phase != "forward" and len(floats) > 1 and draw(chance(0.2)):
+        at = pick(draw, floats)
+        inputs[at] = replace(inputs[at], constant=True)
+    return with_compact_sizes(Case(tuple(inputs), tuple(builder.steps), (1,) * room.named, phase))
+
+
+def _phase(draw: st.DrawFn, op: Op, scope: Scope) -> Phase:
+    backward = scope.phases[1:]
+    possible = all([backward, op.differentiable, _of_kinds(scope.dtypes, "f")])
+    return pick(draw, backward) if possible and draw(chance(0.25)) else "forward"
+
+
+@cache
+def _of_kinds(dtypes: tuple[str, ...], kinds: str) -> tuple[str, ...]:
+    return tuple(dtype for dtype in dtypes if KIND[dtype] in kinds)
+
+
+@cache
+def _feeders(ops: tuple[str, ...], dtype: str) -> list[Op]:
+    usable = [OPS[name] for name in ops if KIND[dtype] in OPS[name].kinds]
+    return [op for op in usable for _ in range(op.feeds)]
 
 
 class _Builder:
-    def __init__(self, choose: Chooser, scope: Scope) -> None:
-        self.choose, self.scope, self.calls = choose, scope, CallDrawer(choose, scope)
+    def __init__(self, draw: st.DrawFn, scope: Scope, room: Room, spare_steps: int) -> None:
+        self.draw, self.scope, self.room, self.spare_steps = draw, scope, room, spare_steps
         self.inputs: list[Input] = []
         self.steps: list[Step] = []
-        self.shapes: dict[str, Shape] = {}
-        self.dtypes, self.dtype, self.mixed = scope.dtypes, "", False
-        self.spare_steps = 0
+        self.shapes: dict[str, Shape] = {}  # Of the values that can be used again.
+        self.mixed = draw(chance(0.1))
 
-    def program(self, op: str, lengths: tuple[int, ...]) -> Case:
-        choose, phase = self.choose, self._phase(op)
-        if phase != "forward":
-            self.dtypes = real_floats(self.dtypes)
-        elif OPS[op].ordered:
-            self.dtypes = tuple(name for name in self.dtypes if KIND[name] != "c") or self.dtypes
-        self.dtype, self.mixed = draw_dtype(choose, self.dtypes), choose.chance(0.1)
-        self.spare_steps = min(choose.pick(lengths), self.scope.max_steps) - 1
-        draft = self.calls.draft(op)
-        if phase == "forward" and self.scope.refusals and choose.chance(0.025):
-            draft, self.spare_steps = spoiled(choose, draft), 0
-        if len(draft[1]) == 2 and OPS[op].family != "write" and choose.chance(0.15):
-            step, args = self._one_tensor_twice(draft)
-        else:
-            step, args = draft[0], self._arguments(*draft)
-        if "dtype" in OPS[op].options and not step.dtype and choose.chance(0.15):
-            step = replace(step, dtype=draw_cast(choose, self.dtypes, self.dtype, op))
-        self._add(self._narrowed(step), args, ())
-        sizes = (1,) * self.calls.named
-        return with_compact_sizes(Case(tuple(self.inputs), tuple(self.steps), sizes, phase))
+    def add_last_step(self, op: Op, may_be_refused: bool) -> None:
+        draft = self._draft(op)
+        args = None
+        if may_be_refused and self.draw(chance(0.025)):
+            draft, self.spare_steps = spoiled(self.draw, op, draft), 0
+        elif op.operands[:1] == op.operands[1:2] != () and self.draw(chance(0.15)):
+            draft, args = self._one_tensor_twice(op, draft)
+        options, allowed = draft.options, self.scope.arguments
+        if allowed is not None:
+            options = {name: options[name] for name in (*allowed, *op.required)}
+            options |= {name: pick(self.draw, values) for name, values in allowed.items() if values}
+        self._add(op, args or self._arguments(op, draft), options, ())
 
-    def _phase(self, op: str) -> Phase:
-        backward = self.scope.phases[1:]
-        possible = backward and OPS[op].differentiable and real_floats(self.dtypes)
-        return self.choose.pick(backward) if possible and self.choose.chance(0.25) else "forward"
+    def _draft(self, op: Op) -> Draft:
+        self.room.feeding = False
+        draft = op.shapes.draft(self.draw, self.room, op, None)
+        assert draft is not None
+        return draft
 
-    def _narrowed(self, step: Step) -> Step:
-        allowed, op = self.scope.arguments, OPS[step.op]
-        if allowed is None:
-            return step
-        unused = [name for name in op.options if name not in (*allowed, *op.required)]
-        fixed = {name: self.choose.pick(values) for name, values in allowed.items() if values}
-        return replace(step, **{name: getattr(BLANK_STEP, name) for name in unused}, **fixed)
+    def _arguments(self, op: Op, draft: Draft) -> list[Argument]:
+        count = len(draft.shapes)
+        # Whichever operand comes first gets the feeders.
+        start = self.draw(below(count)) if count > 1 and self.spare_steps else 0
+        numbered = self._place_for_a_number(op, draft)
+        args: dict[int, Argument] = {}
+        for at in [*range(start, count), *range(start)]:
+            domain, shape = op.operands[at], draft.shapes[at]
+            bounds = domain.bounds(draft.options, draft.shapes)
+            if at == numbered:
+                args[at] = self._number()
+            elif bounds or domain.steering_dtype:
+                args[at] = self._input_in(domain, shape, bounds)
+            else:
+                args[at] = self._operand(shape)
+        return [args[at] for at in range(count)]
 
-    def _arguments(self, step: Step, shapes: list[Shape]) -> list[Argument]:
-        if len(shapes) == 2 and self.spare_steps and self.choose.chance(0.5):
-            second = self._second(step.op, shapes[1])  # So that either side gets the feeders.
-            return [self._operand(shapes[0]), second]
-        return [
-            self._second(step.op, shape) if at == 1 else self._operand(shape)
-            for at, shape in enumerate(shapes)
+    def _place_for_a_number(self, op: Op, draft: Draft) -> int | None:
+        if not self.scope.scalars or self.room.dtype == "bool":
+            return None
+        places = [
+            at
+            for at, shape in enumerate(draft.shapes)
+            if not shape and op.operands[at].number and (at or self.scope.numbers_first)
         ]
+        return pick(self.draw, places[::-1]) if len(places) > 0 and self.draw(chance(0.6)) else None
 
-    def _second(self, op: str, shape: Shape) -> Argument:
-        """The second operand, which for an elementwise op or a write can be a Python number."""
-        takes_number = OPS[op].family in ("elementwise", "write") and self.scope.scalars
-        if shape or not takes_number or self.dtype == "bool" or self.choose.chance(0.4):
-            return self._operand(shape)
+    def _number(self) -> int | float:
+        dtype = self.room.dtype
         numbers: tuple[int | float, ...] = (2, 3, 1, 0)
-        numbers += (-1,) * (KIND[self.dtype] != "u") + (0.5,) * (self.dtype in INEXACT)
-        return self.choose.pick(numbers)
+        return pick(self.draw, numbers + (-1,) * (KIND[dtype] != "u") + (0.5,) * (dtype in INEXACT))
 
-    def _one_tensor_twice(self, draft: Draft) -> tuple[Step, list[Argument]]:
+    def _one_tensor_twice(self, op: Op, draft: Draft) -> tuple[Draft, list[Argument] | None]:
         """Both operands from one buffer: the same tensor, its transpose, or an overlapping view."""
-        for _ in range(6):
-            named = all(isinstance(length, str) for shape in draft[1] for length in shape)
-            if named and len(draft[1]) == 2 and len(draft[1][0]) == len(draft[1][1]):
+        for _ in range(2 * TRIES):
+            named = all(isinstance(length, str) for shape in draft.shapes for length in shape)
+            if named and len(draft.shapes) == 2 and len(draft.shapes[0]) == len(draft.shapes[1]):
                 break
-            draft = self.calls.draft(draft[0].op)
+            draft = self._draft(op)
         else:
-            return draft[0], self._arguments(*draft)
-        step, (left, right) = draft
-        how = self.choose.pick(("same", "same", "transposed", "overlapping"))
-        can_transpose = len(left) > 1 and "transpose" in self.scope.ops
+            return draft, None
+        left, right = draft.shapes
+        how = pick(self.draw, ("same", "same", "transposed", "overlapping"))
+        can_transpose = len(left) > 1 and TRANSPOSE.name in self.scope.ops
         if how == "transposed" and can_transpose and self.scope.max_steps > 1:
             self.spare_steps = min(self.spare_steps, self.scope.max_steps - 2)
-            first = self._operand(_unified(left, right[::-1]))
-            return step, [first, self._add(Step("transpose"), [first], ())]
-        shape = _unified(left, right)
+            shape = _unified(left, right[::-1])
+            first = self._operand(shape)
+            return draft, [first, self._add(TRANSPOSE, [first], {}, shape[::-1])]
+        shape, dtype = _unified(left, right), self.room.dtype
         if how == "overlapping" and shape and "offset" in self.scope.strides:
-            layout = draw_offset_layout(self.choose, len(shape))
-            self.inputs = [
-                Input(shape, self.dtype, layout=layout),
-                Input(shape, self.dtype, overlaps="a"),
-            ]
-            return step, ["a", "b"]
-        return step, [self._operand(shape)] * 2
+            layout = draw_offset_layout(self.draw, len(shape))
+            self.inputs = [Input(shape, dtype, layout=layout), Input(shape, dtype, overlaps="a")]
+            return draft, ["a", "b"]
+        return draft, [self._operand(shape)] * 2
 
     def _operand(self, shape: Shape) -> str:
         alike = [name for name, known in self.shapes.items() if known == shape]
-        if alike and self.choose.chance(0.4):
-            return self.choose.pick(alike)
-        for _ in range(4 if self.spare_steps else 0):
-            op = self.choose.pick(FEEDERS)
-            draft = self._feeder(op, shape) if op in self.scope.ops else None
-            if draft and all(len(needed) <= HIGHEST_RANK for needed in draft[1]):
+        if len(alike) > 0 and self.draw(chance(0.4)):
+            return pick(self.draw, alike)
+        feeders = _feeders(self.scope.ops, self.room.dtype) if self.spare_steps else []
+        for _ in range(TRIES * bool(feeders)):
+            op = pick(self.draw, feeders)
+            if draft := self._feeder(op, shape):
                 self.spare_steps -= 1
-                return self._add(draft[0], self._arguments(*draft), shape)
-        dtype = draw_dtype(self.choose, self.dtypes) if self.mixed and self.inputs else self.dtype
-        layout = draw_layout(self.choose, len(shape), self.scope)
-        self.inputs.append(Input(shape, dtype, layout=layout))
-        name = INPUT_NAMES[len(self.inputs) - 1]
+                return self._add(op, self._arguments(op, draft), draft.options, shape)
+        name = self._input_in(Domain(), shape, None)
         self.shapes[name] = shape
         return name
 
-    def _add(self, step: Step, args: list[Argument], shape: Shape) -> str:
-        self.steps.append(replace(step, args=tuple(args)))
-        name = STEP_NAMES[len(self.steps) - 1]
+    def _feeder(self, op: Op, shape: Shape) -> Draft | None:
+        """A call of `op` whose result has `shape`."""
+        room = self.room
+        room.feeding, named = True, room.named
+        for _ in range(2 * TRIES if len(shape) <= HIGHEST_RANK else 0):
+            draft = op.shapes.draft(self.draw, room, op, shape)
+            if draft and all(len(needed) <= HIGHEST_RANK for needed in draft.shapes):
+                return draft
+            room.named = named
+        return None
+
+    def _input_in(self, domain: Domain, shape: Shape, bounds: Bounds | None) -> str:
+        dtype = domain.steering_dtype or self.room.dtype
+        if self.mixed and self.inputs and not domain.steering_dtype:
+            dtype = self.draw(dtypes_among(self.room.dtypes))
+        layout = draw_layout(self.draw, len(shape), self.scope)
+        self.inputs.append(Input(shape, dtype, layout=layout, within=bounds))
+        return INPUT_NAMES[len(self.inputs) - 1]
+
+    def _add(self, op: Op, args: list[Argument], options: dict[str, object], shape: Shape) -> str:
+        self.steps.append(op.step(args, None, **options))
+        name = op.value_names(STEP_NAMES[len(self.steps) - 1])[0]
         self.shapes[name] = shape
         return name
-
-    def _feeder(self, op: str, shape: Shape) -> Draft | None:
-        """A call of `op` whose result has `shape`, if there is one."""
-        feed: Callable[[str, Shape], Draft | None] = getattr(self, f"_from_{OPS[op].family}")
-        return feed(op, shape)
-
-    def _from_view(self, op: str, shape: Shape) -> Draft | None:
-        if op == "reshape":
-            return Step(op, shape=shape), [self.calls.regrouped(shape)]
-        if op == "take":
-            axis, longer = self._with_new_axis(shape)
-            return Step(op, indices=self.choose.pick((0, -1)), axis=axis), [longer]
-        if op == "flip":
-            return (Step(op, axis=self.calls.axis(len(shape))), [shape]) if shape else None
-        if len(shape) < 2:
-            return None
-        if not self.choose.chance(0.4):
-            return Step(op), [shape[::-1]]
-        order = tuple(self.choose.shuffled(range(len(shape))))
-        return Step(op, axes=order), [tuple(shape[order.index(at)] for at in range(len(shape)))]
-
-    def _from_broadcast(self, op: str, shape: Shape) -> Draft:
-        return self.calls.broadcast_step(shape), [self.calls.narrower(shape)]
-
-    def _from_constant(self, op: str, shape: Shape) -> Draft:
-        value = self.choose.pick((1, 0) if self.dtype == "bool" else (1, 0, 2))
-        return Step(op, shape=shape, fill_value=value, dtype=self.dtype), []
-
-    def _from_elementwise(self, op: str, shape: Shape) -> Draft | None:
-        if self.dtype == "bool" and op in ("subtract", "negative"):
-            return None
-        other = self.choose.pick(((), (), shape, self.calls.narrower(shape)))
-        return Step(op), [shape] if op == "negative" else [shape, other]
-
-    def _from_write(self, op: str, shape: Shape) -> Draft | None:
-        return (self.calls.write_step(op, len(shape)), [shape, ()]) if shape else None
-
-    def _from_reduction(self, op: str, shape: Shape) -> Draft | None:
-        if op == "cumsum":
-            return (Step(op, axis=self.calls.axis(len(shape))), [shape]) if shape else None
-        if OPS[op].ordered and KIND[self.dtype] == "c":
-            return None
-        if 1 in shape:
-            axis = shape.index(1)
-            longer = (*shape[:axis], *self.calls.shape(1), *shape[axis + 1 :])
-            return Step(op, axis=axis, keepdims=True), [longer]
-        axis, longer = self._with_new_axis(shape)
-        return Step(op, axis=axis), [longer]
-
-    def _from_contraction(self, op: str, shape: Shape) -> Draft | None:
-        if op == "outer":
-            return (Step(op), [shape[:1], shape[1:]]) if len(shape) == 2 else None
-        inner = self.calls.shape(1)
-        if op == "matmul":
-            right = inner + shape[-1:] if len(shape) > 1 else inner
-            return Step(op), [(shape[:-1] if len(shape) > 1 else shape) + inner, right]
-        split = self.choose.below(len(shape) + 1)
-        return Step(op, axes=1), [shape[:split] + inner, inner + shape[split:]]
-
-    def _with_new_axis(self, shape: Shape) -> tuple[int, Shape]:
-        axis = self.choose.below(len(shape) + 1)
-        return axis, shape[:axis] + self.calls.shape(1) + shape[axis:]
 
 
 def _unified(left: Shape, right: Shape) -> Shape:

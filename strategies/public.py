@@ -1,4 +1,4 @@
-"""The drawing functions as Hypothesis strategies."""
+"""The strategies that users get: the engine's own, narrowed to single calls."""
 
 from collections.abc import Iterable
 from typing import Any
@@ -7,29 +7,20 @@ import numpy as np
 from hypothesis import reject
 from hypothesis import strategies as st
 
-from fuzzspec.errors import known_name
+from fuzzspec.errors import Unchecked, known_name
 from fuzzspec.model.arrays import input_arrays
-from fuzzspec.model.calls import calls_of, require_defined
 from fuzzspec.model.case import Case
 from fuzzspec.model.dtypes import Array
-from fuzzspec.model.editing import with_concrete_sizes
-from fuzzspec.model.ops import KERNEL_OPS, OPS
-from fuzzspec.model.scope import Arguments, Scope, kernel_scope
-from fuzzspec.model.semantics import Unchecked
-from fuzzspec.strategies.chooser import Chooser
-from fuzzspec.strategies.programs import draw_program
+from fuzzspec.ops import KERNEL_OPS, OPS
+from fuzzspec.ops.reductions import SUM
+from fuzzspec.program.calls import calls_of
+from fuzzspec.program.defined import require_defined
+from fuzzspec.program.editing import with_concrete_sizes
+from fuzzspec.program.scope import Arguments, Scope, kernel_scope
+from fuzzspec.strategies.programs import programs
 from fuzzspec.strategies.variants import variants
 
 DRAWS = 20
-
-
-class HypothesisChooser(Chooser):
-    def __init__(self, draw: st.DrawFn) -> None:
-        self._draw = draw
-
-    def below(self, limit: int) -> int:
-        # Unlike integers, sampled_from is even, which the weights of the tables rely on.
-        return self._draw(st.sampled_from(range(limit)))
 
 
 def cases(
@@ -48,7 +39,7 @@ def arrays(
     *, dtypes: Iterable[Any] | None = None, ranks: Iterable[int] | None = None
 ) -> st.SearchStrategy[Array]:
     """Arrays with the lengths, layouts and values that fuzzspec gives to operands."""
-    return cases("sum", dtypes=dtypes, ranks=ranks, arguments=()).map(_first_input)
+    return cases(SUM.name, dtypes=dtypes, ranks=ranks, arguments=()).map(_first_input)
 
 
 def _first_input(case: Case) -> Array:
@@ -58,17 +49,17 @@ def _first_input(case: Case) -> Array:
 
 @st.composite
 def _cases(draw: st.DrawFn, op: str, scope: Scope) -> Case:
-    choose = HypothesisChooser(draw)
     for _ in range(DRAWS):  # More than one only where the narrowing rules a draw out.
-        program = draw_program(choose, op, scope)
+        program = draw(programs(op, scope))
         calls = calls_of(program)
         try:
             require_defined(program, calls)
         except Unchecked:
             continue
         if calls[-1].wiring and scope.admits(program):
-            case = next(variants(choose, program, calls, scope))
+            case = next(variants(draw, program, calls, scope))
             shape = case.concrete(case.inputs[0].shape)
-            if not (OPS[op].ordered and any(not shape[at] for at in calls[-1].wiring.reduced)):
+            ordered = OPS[op].operands[0].ordered  # Nothing has no maximum.
+            if not (ordered and any(not shape[at] for at in calls[-1].wiring.reduced)):
                 return with_concrete_sizes(case)
     return reject()

@@ -4,9 +4,13 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from fuzzspec.model.calls import Call, all_shapes
-from fuzzspec.model.case import SIZE_INDEX, Case, Shape, size_names
-from fuzzspec.strategies.chooser import Chooser, weighted
+from hypothesis.strategies import DrawFn, SearchStrategy
+
+from fuzzspec.model.case import Case
+from fuzzspec.model.lengths import SIZE_INDEX, Shape, size_names
+from fuzzspec.ops.parts.call import Call
+from fuzzspec.ops.parts.drawing import below, chance, pick, weighted
+from fuzzspec.program.calls import all_shapes
 
 SHORT = weighted((1, 5), (2, 7), (3, 6), (4, 3), (5, 2), (6, 1), (7, 1), (8, 1))
 
@@ -22,56 +26,57 @@ class Tier:
 
 
 SMALL = Tier((), 512)
-VECTORS = Tier(_around(8, 16, 32, 64, 128) + tuple(range(9, 130, 7)), 1 << 11)
+# Its first lengths let Hypothesis shrink a long axis all the way.
+VECTORS = Tier((*range(2, 7), *_around(8, 16, 32, 64, 128), *range(9, 130, 7)), 1 << 11)
 BLOCKS = Tier((*_around(256, 512, 1024, 2048, 4096), 300, 1000, 3000), 1 << 14)
 PARALLEL = Tier((*_around(8192, 16384, 32768, 32768, 65536), 32770, 40000, 50001), 1 << 17)
 # A large case costs as much as dozens of small ones, so these shares split the time about evenly.
-TIERS = weighted((SMALL, 124), (VECTORS, 63), (BLOCKS, 11), (PARALLEL, 2))
+TIERS = weighted((SMALL, 116), (VECTORS, 71), (BLOCKS, 11), (PARALLEL, 2))
 # Beside a compile, no case is dear.
-COMPILED_TIERS = weighted((SMALL, 45), (VECTORS, 38), (BLOCKS, 13), (PARALLEL, 4))
-MODEST_TIERS = weighted((SMALL, 3), (VECTORS, 1))
+COMPILED_TIERS = weighted((SMALL, 40), (VECTORS, 43), (BLOCKS, 13), (PARALLEL, 4))
+MODEST_TIERS = weighted((SMALL, 18), (VECTORS, 7))
 WORK_PER_ELEMENT = 16
 
 
 class Sizer:
     """Draws sizes for one program."""
 
-    def __init__(self, program: Case, calls: Sequence[Call], tiers: tuple[Tier, ...]) -> None:
+    def __init__(self, program: Case, calls: Sequence[Call], tiers: SearchStrategy[Tier]) -> None:
         self.count, self.tiers = len(program.sizes), tiers
         self.tensors = {_indices(shape) for shape in all_shapes(program, calls)}
         self.works = {_indices(call.work()) for call in calls} - self.tensors
         self.pinned: dict[int, int] = {}
         self.shortest = 1
 
-    def pin_units(self, choose: Chooser) -> None:
+    def pin_units(self, draw: DrawFn) -> None:
         """Settle which sizes are 0 or 1, for a compiler that specialises on that."""
-        drawn = self._short(choose)
+        drawn = self._short(draw)
         self.pinned = {index: length for index, length in enumerate(drawn) if length < 2}
         self.shortest = 2
 
-    def draw(self, choose: Chooser) -> tuple[int, ...]:
-        tier = choose.pick(self.tiers)
-        sizes = self._short(choose)
+    def draw(self, draw: DrawFn) -> tuple[int, ...]:
+        tier = draw(self.tiers)
+        sizes = self._short(draw)
         if self.shortest > 1:
             sizes = [self.pinned.get(index, max(length, 2)) for index, length in enumerate(sizes)]
         free = [index for index, length in enumerate(sizes) if length and index not in self.pinned]
         long: list[int] = []
         if tier.long and free:
-            long.append(choose.pick(free))
-            sizes[long[0]] = choose.pick(tier.long)
-            while len(long) < len(free) and choose.chance(0.3):
-                long.append(choose.pick([index for index in free if index not in long]))
-                sizes[long[-1]] = choose.pick(choose.pick((VECTORS, tier)).long)
+            long.append(pick(draw, free))
+            sizes[long[0]] = pick(draw, tier.long)
+            while len(long) < len(free) and draw(chance(0.3)):
+                long.append(pick(draw, [index for index in free if index not in long]))
+                sizes[long[-1]] = pick(draw, pick(draw, (VECTORS, tier)).long)
         self._fit(sizes, long, tier.elements * (2 if len(long) > 1 else 1))
         return tuple(sizes)
 
-    def _short(self, choose: Chooser) -> list[int]:
-        if self.count > 1 and choose.chance(0.08):  # Equal lengths hide a swap from shape checks.
-            return [choose.pick(SHORT)] * self.count
-        sizes = [choose.pick(SHORT) for _ in range(self.count)]
-        if sizes and choose.chance(0.1):
-            for _ in range(choose.pick((1, 1, 1, 2))):
-                sizes[choose.below(self.count)] = 0
+    def _short(self, draw: DrawFn) -> list[int]:
+        if self.count > 1 and draw(chance(0.08)):  # Equal lengths hide a swap from shape checks.
+            return [draw(SHORT)] * self.count
+        sizes = [draw(SHORT) for _ in range(self.count)]
+        if self.count > 0 and draw(chance(0.1)):
+            for _ in range(pick(draw, (1, 1, 1, 2))):
+                sizes[draw(below(self.count))] = 0
         return sizes
 
     def _fit(self, sizes: list[int], long: list[int], elements: int) -> None:

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 
+from hypothesis.strategies import DrawFn
 from msgspec.structs import replace
 
-from fuzzspec.model.calls import Call
-from fuzzspec.model.case import PLAIN_LAYOUT, Case, Input
-from fuzzspec.model.scope import Scope, Specialisation
-from fuzzspec.strategies.chooser import Chooser
+from fuzzspec.model.case import PLAIN_LAYOUT, Case
+from fuzzspec.ops.parts.call import Call
+from fuzzspec.program.scope import Scope, Specialisation
 from fuzzspec.strategies.layouts import draw_layout
 from fuzzspec.strategies.sizes import COMPILED_TIERS, MODEST_TIERS, TIERS, Sizer
 from fuzzspec.strategies.values import draw_values
@@ -16,7 +16,7 @@ CASES_PER_LAYOUT = 8
 
 
 def variants(
-    choose: Chooser,
+    draw: DrawFn,
     program: Case,
     calls: Sequence[Call],
     scope: Scope,
@@ -28,29 +28,29 @@ def variants(
     # A length of 0 or 1 can make a strided view contiguous, which is then another layout.
     strided = specialisation == "layouts" and any(x.layout != PLAIN_LAYOUT for x in program.inputs)
     if (strided or specialisation == "strides") and not program.static:
-        sizer.pin_units(choose)
-    inputs, sizes, count = program.inputs, sizer.draw(choose), 0
+        sizer.pin_units(draw)
+    inputs, sizes, count = program.inputs, sizer.draw(draw), 0
     free_layouts = specialisation not in ("layouts", "strides") and not any(
         x.overlaps for x in inputs
     )
     while True:
-        recipes = draw_values(choose, program, sizes)
+        recipes = draw_values(draw, program, sizes)
         filled = tuple(
-            x if x.overlaps else Input(x.shape, x.dtype, recipe, x.layout)
+            x if x.overlaps else replace(x, values=recipe)
             for x, recipe in zip(inputs, recipes, strict=True)
         )
-        yield Case(filled, program.steps, sizes, program.phase, program.static)
+        yield replace(program, inputs=filled, sizes=sizes)
         count += 1
         if not (program.static and compiled):
-            sizes = sizer.draw(choose)
+            sizes = sizer.draw(draw)
         if free_layouts and count % CASES_PER_LAYOUT == 0:
             inputs = tuple(
-                replace(x, layout=draw_layout(choose, len(x.shape), scope)) for x in inputs
+                replace(x, layout=draw_layout(draw, len(x.shape), scope)) for x in inputs
             )
 
 
-def other_values(choose: Chooser, case: Case) -> Iterator[Case]:
+def other_values(draw: DrawFn, case: Case) -> Iterator[Case]:
     while True:
-        recipes = draw_values(choose, case, case.sizes)
+        recipes = draw_values(draw, case, case.sizes)
         pairs = zip(case.inputs, recipes, strict=True)
         yield replace(case, inputs=tuple(replace(x, values=recipe) for x, recipe in pairs))

@@ -12,19 +12,22 @@ from pathlib import Path
 
 import psutil
 
+from fuzzspec.errors import Unchecked
 from fuzzspec.execution.case_runner import CaseRunner
 from fuzzspec.execution.job import Job
 from fuzzspec.model.arrays import input_arrays
-from fuzzspec.model.calls import calls_of, require_defined
-from fuzzspec.model.case import Case, Input, Step
+from fuzzspec.model.case import Case, Input
 from fuzzspec.model.recipes import literals_of
-from fuzzspec.model.scope import Scope
-from fuzzspec.model.semantics import NUMPY, Unchecked
+from fuzzspec.ops import OPS
 from fuzzspec.oracles.compare import mismatch_of
 from fuzzspec.oracles.expectation import expectation_of
+from fuzzspec.program.calls import calls_of
+from fuzzspec.program.defined import require_defined
+from fuzzspec.program.scope import Scope
+from fuzzspec.program.semantics import NUMPY
 from fuzzspec.search.draws import Draw, drawn_programs
-from fuzzspec.strategies.chooser import SeededChooser
-from fuzzspec.strategies.programs import draw_program
+from fuzzspec.strategies.programs import programs
+from fuzzspec.strategies.seeded import seeded
 from fuzzspec.strategies.variants import variants
 
 ROOT = Path(__file__).parent.parent
@@ -34,7 +37,7 @@ EVERYTHING = Scope()
 
 def case_of(op, *arrays, phase="forward", **options):
     inputs = tuple(Input(x.shape, x.dtype.name, literals_of(x)) for x in arrays)
-    return Case(inputs, (Step(op, tuple("abc"[: len(arrays)]), **options),), phase=phase)
+    return Case(inputs, (OPS[op].step("abc"[: len(arrays)], **options),), phase=phase)
 
 
 def expected(case, semantics=NUMPY):
@@ -45,21 +48,21 @@ def passes(estimate, actual):
     return mismatch_of(estimate, actual, actual.dtype.name) is None
 
 
-def drawn_cases(op, programs, scope=EVERYTHING):
-    choose = SeededChooser(f"tests/{op}")
-    for _ in range(programs):
-        program = draw_program(choose, op, scope)
+def drawn_cases(op, count, scope=EVERYTHING):
+    draw, strategy = seeded(f"tests/{op}"), programs(op, scope)
+    for _ in range(count):
+        program = draw(strategy)
         calls = calls_of(program)
         try:
             require_defined(program, calls)
         except Unchecked:
             continue
-        yield next(variants(choose, program, calls, scope))
+        yield next(variants(draw, program, calls, scope))
 
 
 def searched_cases(started, op, count):
-    programs = drawn_programs(started, Job(started.target.spec, 1), Draw(op, 1, count), Counter())
-    return [case for drawn in programs for case in drawn.cases]
+    found = drawn_programs(started, Job(started.target.spec, 1), Draw(op, 1, count), Counter())
+    return [case for drawn in found for case in drawn.cases]
 
 
 def outcome_on(started, case):

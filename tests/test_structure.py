@@ -5,9 +5,13 @@ import ast
 import pytest
 from helpers import ROOT
 
+from fuzzspec.ops import OPS
+
 LAYERS = [
     ["errors"],
     ["model"],
+    ["ops"],
+    ["program"],
     ["strategies", "oracles", "targets", "worker"],
     ["execution"],
     ["identity"],
@@ -43,6 +47,15 @@ def test_a_part_imports_only_from_below_and_no_framework(part):
         assert top not in FRAMEWORKS, file
         if top == "fuzzspec" and rest[0] != part and part not in LAYERS[-1]:
             assert LEVEL[rest[0]] < LEVEL[part], f"{part}/{file} imports {rest[0]}"
+
+
+@pytest.mark.parametrize("part", sorted(LEVEL.keys() - {"ops", "targets"}))
+def test_only_declarations_and_targets_name_an_op(part):
+    package = ROOT / "fuzzspec"
+    for path in [*(package / part).rglob("*.py"), *package.glob(f"{part}.py")]:
+        nodes = ast.walk(ast.parse(path.read_text()))
+        texts = {node.value for node in nodes if isinstance(node, ast.Constant)}
+        assert texts & OPS.keys() <= {"negative"}, path  # That is also the name of a recipe.
 
 
 def test_the_worker_needs_nothing_of_fuzzspec():

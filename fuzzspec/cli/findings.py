@@ -11,12 +11,12 @@ from fuzzspec.errors import TargetUnavailable, UsageError, unknown_name
 from fuzzspec.execution.pools import perform
 from fuzzspec.execution.started import StartedTargets
 from fuzzspec.identity.ids import is_provisional
-from fuzzspec.model.describe import describe
 from fuzzspec.model.plain_text import printable
 from fuzzspec.model.report import Finding, KnownFinding
 from fuzzspec.output.markdown import finding_markdown
 from fuzzspec.output.pytest_file import pytest_file
 from fuzzspec.output.terminal import announce_environments, make_console, warn
+from fuzzspec.program.describe import describe
 from fuzzspec.store.cases import load_case
 from fuzzspec.store.files import write_text
 from fuzzspec.store.known import accept, doubts_about, load_known

@@ -9,10 +9,10 @@ from fuzzspec.execution.dask_pool import DaskPool
 from fuzzspec.execution.job import Job
 from fuzzspec.execution.pools import InlinePool, Pool, ProcessPool
 from fuzzspec.model.report import Report
-from fuzzspec.model.scope import Scope
 from fuzzspec.output import terminal
 from fuzzspec.output.folder import OutFolder
 from fuzzspec.output.progress import LiveProgress
+from fuzzspec.program.scope import Scope
 from fuzzspec.search.clock import Budget
 from fuzzspec.search.events import Event, FindingsChanged, Searched, Superseded
 from fuzzspec.search.run import Run

@@ -9,6 +9,7 @@ from typing import Any
 
 import msgspec
 
+from fuzzspec.errors import Unchecked
 from fuzzspec.execution.job import Job
 from fuzzspec.execution.outcome import Outcome
 from fuzzspec.execution.prepared import (
@@ -20,7 +21,7 @@ from fuzzspec.execution.prepared import (
 )
 from fuzzspec.execution.started import StartedTarget, Worker
 from fuzzspec.model.case import Case
-from fuzzspec.model.semantics import Unchecked
+from fuzzspec.model.step import Step
 from fuzzspec.worker.deadline import Deadline
 
 BATCH_BYTES = 8 << 20
@@ -180,4 +181,5 @@ class CaseRunner:
 
 def digest_of(case: Case) -> bytes:
     """The same in every process, unlike its hash."""
-    return hashlib.blake2b(msgspec.json.encode(case), digest_size=16).digest()
+    text = msgspec.json.encode(case, enc_hook=Step.fields)
+    return hashlib.blake2b(text, digest_size=16).digest()

@@ -5,13 +5,17 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 from fuzzspec.execution.started import StartedTarget, StartedTargets
-from fuzzspec.targets.base import Spelling, Target
+from fuzzspec.ops import OPS
+from fuzzspec.targets.base import Target
 from fuzzspec.targets.spec import TargetSpec
+from fuzzspec.targets.spelling import Spelling
 from fuzzspec.worker.fuzzspec_calls import Runner
 from fuzzspec.worker.replies import Facts, Reply, converted
 
 
 class KernelTarget(Target):
+    more_ops = OPS
+
     def __init__(self, kernel: Callable[..., Any]) -> None:
         name, module = getattr(kernel, "__qualname__", ""), getattr(kernel, "__module__", "")
         super().__init__(TargetSpec(name or "kernel", "kernel"))
@@ -20,8 +24,8 @@ class KernelTarget(Target):
             self.imports = f"from {module} import {name} as kernel"
 
     def spell(self, step: Spelling) -> str:
-        subscripts = [step.options.pop("subscripts")] if "subscripts" in step.options else []
-        return f"kernel({', '.join(subscripts + step.args)}{step.keywords()})"
+        args, options = step.call.op.arguments(step.args, step.options)
+        return f"kernel({', '.join([*args, *map('{0[0]}={0[1]}'.format, options.items())])})"
 
 
 class _LocalWorker:

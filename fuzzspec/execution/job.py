@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass, field
 
-from fuzzspec.model.ops import SEARCHED_OPS
-from fuzzspec.model.scope import Scope
+from fuzzspec.ops import SEARCHED_OPS
 from fuzzspec.oracles.compare import Tolerance
+from fuzzspec.program.scope import Scope
 from fuzzspec.targets.spec import TargetSpec
 
 DEFAULT_TIMEOUT = 10.0

@@ -50,12 +50,6 @@ class Outcome:
     printed: str = ""
 
 
-def result_names(prepared: PreparedCase) -> list[str]:
-    outputs = ["mean", "variance"] if prepared.case.op == "moments" else ["result"]
-    inputs = list(prepared.case.named_inputs()) if prepared.case.phase != "forward" else []
-    return [f"the {name}" for name in outputs] + [f"the gradient of {name}" for name in inputs]
-
-
 def judge(prepared: PreparedCase, reply: Reply, tolerance: Tolerance | None) -> Outcome:
     if isinstance(reply, Crashed):
         return Outcome(prepared, Failure("crash", "crash", reply.how))
@@ -96,7 +90,8 @@ def _excuse(prepared: PreparedCase, message: str) -> str:
 
 def _judge_results(prepared: PreparedCase, reply: Returned, tolerance: Tolerance | None) -> Outcome:
     results, changed, fallback = reply
-    expectation, names = prepared.expectation, result_names(prepared)
+    program, expectation = prepared.program, prepared.expectation
+    names = program.result_names
     if len(results) != len(names) or not all(0 <= at < len(prepared.arrays) for at in changed):
         return Outcome(prepared, Failure("crash", "crash", GARBLED))
     if expectation.refusal is not None:
@@ -107,7 +102,7 @@ def _judge_results(prepared: PreparedCase, reply: Returned, tolerance: Tolerance
         answer = first.dtype if first.array is None else f"shape {first.array.shape}"
         message = f"answers with {answer} where NumPy raises: {expectation.refusal}"
         return Outcome(prepared, Failure("accepted", "accepted", message))
-    if changed:
+    if changed := [at for at in changed if program.source.arrays[at] not in program.written]:
         message = f"changes its input {prepared.program.source.arrays[changed[0]]}"
         return Outcome(prepared, Failure("mutation", "mutation", message, changed[0]))
     strengths = set()

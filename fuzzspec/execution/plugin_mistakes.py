@@ -13,7 +13,7 @@ import numpy as np
 from fuzzspec.errors import TargetMistake, UsageError
 from fuzzspec.execution.prepared import PreparedProgram
 from fuzzspec.model.dtypes import CARRIER
-from fuzzspec.model.ops import OPS
+from fuzzspec.ops import OPS
 from fuzzspec.targets.base import Target
 from fuzzspec.targets.registry import target_for
 from fuzzspec.targets.spec import TargetSpec

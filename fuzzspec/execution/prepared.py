@@ -8,14 +8,17 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from fuzzspec.errors import Unchecked
 from fuzzspec.model.arrays import InputArrays, cotangent, input_arrays
-from fuzzspec.model.calls import calls_of, largest_tensor, most_work, require_defined
-from fuzzspec.model.case import SIZE_INDEX, Case
-from fuzzspec.model.describe import describe
+from fuzzspec.model.case import Case
 from fuzzspec.model.dtypes import Array
+from fuzzspec.model.lengths import SIZE_INDEX
 from fuzzspec.model.limits import MOST_ELEMENTS, MOST_WORK
-from fuzzspec.model.semantics import Unchecked
 from fuzzspec.oracles.expectation import Expectation, expectation_of
+from fuzzspec.program.aliases import written_inputs
+from fuzzspec.program.calls import calls_of, largest_tensor, most_work
+from fuzzspec.program.defined import require_defined
+from fuzzspec.program.describe import describe
 from fuzzspec.targets.base import Target
 from fuzzspec.targets.render import Source, render
 from fuzzspec.worker.fuzzspec_calls import pack
@@ -30,6 +33,7 @@ class PreparedProgram:
         self.case, self.target, self.calls = case, target, calls_of(case, target)
         require_defined(case, self.calls)
         _require_supported(case, target)
+        self.written = written_inputs(case)
         self.limits = [
             limit
             for limit in target.limits
@@ -41,12 +45,24 @@ class PreparedProgram:
 
     @cached_property
     def source(self) -> Source:
-        return render(self.case, self.calls, self.target)
+        fixed = self.target.specialisation == "shapes"  # It can leave no length unknown.
+        return render(
+            replace(self.case, static=True) if fixed else self.case, self.calls, self.target
+        )
 
     @cached_property
     def code(self) -> tuple[Any, ...]:
         """The source as the worker takes it."""
         return self.source.graph, self.source.run, self.source.loads, self.source.read
+
+    @cached_property
+    def result_names(self) -> list[str]:
+        return [
+            *(f"the {result.words}" for result in self.calls[-1].op.results),
+            *(f"the result {name}" for name in self.case.returns),
+            *(f"the input {name}, after the call," for name in self.written),
+            *(f"the gradient of {name}" for name in self.case.differentiated()),
+        ]
 
     @cached_property
     def checksum(self) -> int:
@@ -67,8 +83,12 @@ def _require_supported(case: Case, target: Target) -> None:
     if not case.inputs and target.specialisation == "shapes":
         raise Unchecked("the target traces a graph from its inputs, and there are none")
     for step in case.steps:
-        if not target.has_op(step.op):
+        if not target.offers(step.op):
             raise Unchecked(f"the target has no {step.op}")
+        if step.into and not target.writes_in_place:
+            raise Unchecked("the target writes nothing in place")
+        if step.args and not isinstance(step.args[0], str) and not target.numbers_first:
+            raise Unchecked("the target takes no Python number as the first operand")
     for dtype in [x.dtype for x in case.inputs] + [step.dtype for step in case.steps]:
         if dtype and dtype not in target.dtypes:
             raise Unchecked(f"the target has no {dtype}")
@@ -132,10 +152,10 @@ def earlier_calls(case: Case, target: Target) -> Iterator[LoadedCase]:
     """One at a time, as together they may be far too large for memory."""
     for earlier in case.earlier:
         try:
-            program = checked_program(earlier, target)
+            program, arrays = checked_program(earlier, target), input_arrays(earlier).buffers
         except Unchecked:
             continue
-        arrays, result = input_arrays(earlier).buffers, program.calls[-1].result
-        for output in range(len(program.source.arrays) - len(arrays)):
-            arrays.append(cotangent(earlier.concrete(result.shape), result.dtype, output))
+        last = program.calls[-1]
+        for output, dtype in enumerate(last.result_dtypes * (earlier.phase != "forward")):
+            arrays.append(cotangent(earlier.concrete(last.shape), dtype, output))
         yield LoadedCase(earlier, program, arrays)

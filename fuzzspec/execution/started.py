@@ -12,9 +12,9 @@ from fuzzspec.execution.numpy_twin import NumPyTwin
 from fuzzspec.execution.outcome import AS_NUMPY, Outcome, judge
 from fuzzspec.execution.plugin_mistakes import require_round_trip
 from fuzzspec.execution.prepared import PreparedCase
-from fuzzspec.model.ops import OPS
 from fuzzspec.model.report import TargetReport
-from fuzzspec.model.scope import Scope
+from fuzzspec.ops import OPS
+from fuzzspec.program.scope import Scope
 from fuzzspec.targets.base import Target
 from fuzzspec.targets.environments import interpreter_for
 from fuzzspec.targets.registry import target_for
@@ -95,11 +95,12 @@ class StartedTarget:
         return replace(
             wanted,
             dtypes=tuple(dtype for dtype in wanted.dtypes if dtype in target.dtypes),
-            ops=tuple(filter(target.has_op, wanted.ops)),
+            ops=tuple(filter(target.offers, wanted.ops)),
             phases=tuple(phase for phase in wanted.phases if phase in target.phases),
             strides=tuple(stride for stride in wanted.strides if stride in target.strides),
             permuted=wanted.permuted and target.permuted,
             large=wanted.large and target.large,
+            numbers_first=wanted.numbers_first and target.numbers_first,
             spellings=target.broadcast_spellings,
         )
 
@@ -107,7 +108,7 @@ class StartedTarget:
         scope, gaps = self.scope(wanted), list(self.facts.gaps)
         layouts = [f"{stride} stride" for stride in wanted.strides if stride not in scope.strides]
         missing: dict[str, Sequence[str]] = {
-            "ops": [op for op in OPS if not self.target.has_op(op)],
+            "ops": [op for op in OPS if not self.target.offers(op)],
             "dtypes": [dtype for dtype in wanted.dtypes if dtype not in scope.dtypes],
             "phases": [phase for phase in wanted.phases if phase not in scope.phases],
             "layouts": layouts + ["permuted"] * (not scope.permuted),

@@ -8,8 +8,8 @@ from fuzzspec.execution.prepared import PreparedCase
 from fuzzspec.identity.conditions import is_telling
 from fuzzspec.identity.traits import traits_of
 from fuzzspec.model.case import Case
-from fuzzspec.model.ops import OPS
 from fuzzspec.model.report import Conditions, Finding
+from fuzzspec.ops import kin_of
 from fuzzspec.targets.spec import TargetSpec
 
 # An op that mishandles one of these does so on many paths, which differ in rank, axes and dtype.
@@ -44,9 +44,9 @@ def cause_of(finding: Finding, dominant: set[str]) -> str:
     """The same for look-alikes on other releases and backends, and in ops that share a kernel."""
     framework, parts = framework_of(finding.target), [finding.id]
     if finding.conditions:
-        way, op = finding.conditions[0], OPS[finding.op]
+        way = finding.conditions[0]
         features = sorted(dominant) if is_provisional(finding.id) else _features(way, dominant)
-        parts = [(op.kin or [op.name])[0], way.phase, way.symptom, *features]
+        parts = [(kin_of(finding.op) or [finding.op])[0], way.phase, way.symptom, *features]
         if is_telling(way.symptom):
             parts = [way.symptom]
         elif is_provisional(finding.id):

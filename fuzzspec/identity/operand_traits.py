@@ -7,12 +7,7 @@ import numpy as np
 from fuzzspec.model.case import Layout
 from fuzzspec.model.dtypes import INEXACT, Array, extremes, float_format
 from fuzzspec.model.wiring import Malformed, normal_axes
-
-Trait = tuple[str, str]  # A key, and a clause that can follow "only when".
-
-
-def either(holds: object, trait: Trait, otherwise: Trait) -> Trait:
-    return trait if holds else otherwise
+from fuzzspec.ops.parts.options import Trait, either
 
 
 def layout_traits(array: Array, layout: Layout) -> Iterator[Trait]:

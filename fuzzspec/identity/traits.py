@@ -12,13 +12,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from fuzzspec.execution.prepared import PreparedCase
-from fuzzspec.identity.operand_traits import Trait, axis_traits, either, layout_traits, value_traits
-from fuzzspec.model.case import INPUT_NAMES, STEP_NAMES
+from fuzzspec.identity.operand_traits import axis_traits, layout_traits, value_traits
+from fuzzspec.model.case import INPUT_NAMES, step_behind
 from fuzzspec.model.dtypes import HALVES, KIND
-from fuzzspec.model.ops import OPS
-from fuzzspec.model.wiring import normal_axes
+from fuzzspec.ops import OPS
+from fuzzspec.ops.parts.options import Trait, either
 
-ORDINALS = ("first", "second", "third")
+ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth")
 THRESHOLDS = (2, 3, 4, *(2**power + step for power in range(3, 17) for step in (-1, 0)))
 EARLIER_CALLS = "earlier calls"
 
@@ -49,25 +49,27 @@ class _Step:
             prepared.program.target.specialisation != "nothing",
         )
         self.arrays = dict(zip(INPUT_NAMES, prepared.inputs.values, strict=False))
-        self.operands = [x.value for x in prepared.expectation.forward.operands(self.call)]
+        self.operands = [x.value for x in prepared.expectation.forward.operands[at]]
         self.shapes = [operand.shape for operand in self.operands]
         self.lengths = [length for shape in self.shapes for length in shape]
         self.result = self.case.concrete(self.call.shape)
         self.reduced: list[int] = []
-        if self.call.wiring:
-            lengths = self.call.wiring.lengths(self.shapes)
-            labels = self.call.wiring.reduced if self.step.shape is None else ()
-            if self.step.op == "cumsum":
-                labels = normal_axes(self.step.axis, len(self.shapes[0]))
+        if wiring := self.call.wiring:
+            lengths = wiring.lengths(self.shapes)
+            labels = wiring.scanned or (wiring.reduced if wiring.given is None else ())
             self.reduced = [lengths[label] for label in labels]
+        # Those that name axes come last, as an explanation turns to them last.
+        options = sorted(self.call.op.options.items(), key=lambda pair: pair[1].names_axes)
+        self.typed = [(name, option, self.call.options[name]) for name, option in options]
 
     def origins(self) -> Iterator[Trait]:
         if self.case.earlier:
             yield EARLIER_CALLS, "earlier calls were made in the same process"
         steps, names = self.case.named_steps(), [a for a in self.step.args if isinstance(a, str)]
-        feeders = [name for name in names if name in STEP_NAMES]
+        feeders = [name for name in map(step_behind, self.step.names) if name in steps]
         for name in feeders:  # The list grows as it is read, to reach every step before this one.
-            feeders += [arg for arg in steps[name].args if isinstance(arg, str) and arg in steps]
+            behind = map(step_behind, steps[name].names)
+            feeders += [other for other in behind if other in steps and other not in feeders]
         for name in feeders:
             family = OPS[steps[name].op].family
             yield f"fed by {family}", f"an earlier {family} step feeds it"
@@ -77,6 +79,16 @@ class _Step:
             yield "overlap", "two operands overlap in memory"
         if len(names) < len(self.step.args):
             yield "number", "an operand is a Python number"
+            if not isinstance(self.step.args[0], str):
+                yield "number first", "the first operand is a Python number"
+        if self.step.into:
+            yield "in place", "the result is written in place"
+        if any(step.into for step in self.case.steps if step is not self.step):
+            yield "other write", "another step writes in place"
+        if self.case.returns:
+            yield "several results", "an earlier result is returned too"
+        if self.case.phase != "forward" and any(x.constant for x in self.case.inputs):
+            yield "some gradients", "an input needs no gradient"
         if self.compiled:
             static = "~static", "lengths are constants of the graph"
             yield either(self.case.static, static, ("dynamic", "lengths are left unknown"))
@@ -92,31 +104,11 @@ class _Step:
         yield either(0 in self.result, ("~empty result", "the result is empty"), full)
 
     def options(self) -> Iterator[Trait]:
-        step, declared = self.step, OPS[self.step.op].options
-        if "keepdims" in declared:
-            off = "~no keepdims", "keepdims is off"
-            yield either(step.keepdims, ("keepdims", "keepdims is on"), off)
-        if "ddof" in declared:
-            yield either(step.ddof, ("ddof", "ddof is not 0"), ("~no ddof", "ddof is 0"))
-            if step.ddof > 1:
-                yield "ddof above 1", "ddof is above 1"
-        if "dtype" in declared:
-            off = "~no dtype=", "dtype= is not given"
-            yield either(step.dtype, ("dtype=", "dtype= is given"), off)
-        if step.via:
-            yield f"via {step.via}", f"the broadcast is spelled with {step.via}"
-        if step.axis == ():
-            yield "empty axis tuple", "axis is the empty tuple"
-        if step.op == "tensordot":
-            number = "~axes number", "axes is a number"
-            yield either(isinstance(step.axes, tuple), ("axes pair", "axes is a pair"), number)
-        wiring = self.call.wiring
-        if wiring and any(len(set(labels)) < len(labels) for labels in wiring.operands):
-            yield "diagonal", "a subscript repeats within an operand"
-        if "..." in (step.subscripts or ""):
-            yield "ellipsis", "the subscripts have an ellipsis"
-        if len(step.args) != 2 and step.op == "einsum":
-            yield f"{len(step.args)} operands", f"there are {len(step.args)} operands"
+        for name, option, value in self.typed:
+            yield from option.traits(name, value, self.call)
+        count = len(self.step.args)
+        if count != 2 and len(self.call.op.arities) > 1:
+            yield f"{count} operands", f"there are {count} operands"
 
     def dtypes(self) -> Iterator[Trait]:
         dtypes = self.call.dtypes | {self.step.dtype or ""} - {""}
@@ -197,29 +189,24 @@ class _Step:
             yield f"~rank <= {rank}", f"no operand has a rank above {rank}"
 
     def axes(self) -> Iterator[Trait]:
-        step, wiring = self.step, self.call.wiring
+        family, wiring = self.call.op.family, self.call.wiring
         if len(self.reduced) > 1:
             yield "several axes", "several axes are reduced"
-        elif OPS[step.op].family in ("reduction", "contraction"):
+        elif family in ("reduction", "contraction"):
             yield "~at most one axis", "at most one axis is reduced"
             none = "~no axis reduced", "no axis is reduced"
             yield either(self.reduced, ("~an axis reduced", "an axis is reduced"), none)
-        if wiring and OPS[step.op].family in ("elementwise", "broadcast", "contraction"):
+        if wiring and family in ("elementwise", "broadcast", "contraction"):
             lengths = wiring.lengths(self.shapes)
-            if step.shape is not None:
+            if wiring.given is not None:
                 lengths = dict(enumerate(self.result))
             for labels, shape in zip(wiring.operands, self.shapes, strict=True):
                 if any(lengths[label] != n for label, n in zip(labels, shape, strict=True)):
                     yield "stretched", "an axis of length 1 is broadcast"
-        if "axis" in OPS[step.op].options:
-            none = "~axis is None", "axis is None"
-            yield either(step.axis is None, none, ("axis given", "an axis is given"))
-            number = "~axis not a tuple", "axis is not a tuple"
-            yield either(isinstance(step.axis, tuple), ("axis tuple", "axis is a tuple"), number)
-        sides = (
-            step.axes if step.op == "tensordot" and isinstance(step.axes, tuple) else [step.axis]
-        )
-        for side, shape in zip(sides, self.shapes, strict=False):
+        for _, option, value in self.typed:
+            yield from option.axis_traits(value)
+        sides = [side for _, option, value in self.typed for side in option.named_axes(value)]
+        for side, shape in zip(sides or [None], self.shapes, strict=False):
             yield from axis_traits(side, len(shape))
 
     def values(self) -> Iterator[Trait]:

@@ -5,8 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fuzzspec.model.case import INPUT_NAMES, PLAIN_LAYOUT, Case, Layout
+from fuzzspec.errors import Unchecked
+from fuzzspec.model.case import INPUT_NAMES, PLAIN_LAYOUT, Case, Input, Layout
 from fuzzspec.model.dtypes import Array, rounded_to
+from fuzzspec.model.lengths import length_of
 from fuzzspec.model.recipes import flat_values
 
 PADDING = 99  # Fills the gaps of a sliced buffer, so that a kernel that reads them is seen.
@@ -35,11 +37,28 @@ def input_arrays(case: Case) -> InputArrays:
             continue
         shape = case.concrete(operand.shape)
         array = flat_values(operand.values, math.prod(shape), operand.dtype).reshape(shape)
+        if operand.within and array.size:
+            array = wrapped(array, *bounds_of(operand, case), operand.dtype)
         buffers[name] = array
         if operand.layout != PLAIN_LAYOUT:
             array, buffers[name] = laid_out(array, operand.layout)
         values.append(array)
     return InputArrays(values, list(buffers.values()))
+
+
+def bounds_of(operand: Input, case: Case) -> tuple[float, float]:
+    assert operand.within
+    low, high = operand.within
+    return low, high if isinstance(high, float) else length_of(high, case.sizes)
+
+
+def wrapped(array: Array, low: float, high: float, dtype: str) -> Array:
+    """The values from `low` up to `high` as they are, and the others wrapped into that range."""
+    if high <= low:
+        raise Unchecked("an input's range holds no value")
+    wide = array.astype(float)
+    folded = low + np.nan_to_num(wide - low, posinf=0, neginf=0) % (high - low)
+    return np.where((wide >= low) & (wide < high), array, rounded_to(np.asarray(folded), dtype))
 
 
 def laid_out(array: Array, layout: Layout) -> tuple[Array, Array]:

@@ -18,6 +18,8 @@ DTYPES = (
 HALVES = ("float16", "bfloat16")
 KIND = {name: "f" if name in HALVES else np.dtype(name).kind for name in DTYPES}
 INEXACT = frozenset(name for name in DTYPES if KIND[name] in "fc")
+KIND_ORDER = {"b": 0, "u": 1, "i": 1, "f": 2, "c": 3}
+REAL_PART = {"complex64": "float32", "complex128": "float64"}
 
 # Not every interpreter has bfloat16, so its values travel in float32, which holds them exactly.
 CARRIER = {name: np.dtype("float32" if name == "bfloat16" else name) for name in DTYPES}

@@ -6,11 +6,10 @@ Shapes, term counts, gradients of contractions and the shrinker's axis moves all
 import string
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import Any
 
-from fuzzspec.model.case import Step
-from fuzzspec.model.ops import OPS
+from fuzzspec.model.lengths import Shape, product_of, sum_of
 
 Labels = tuple[int, ...]
 LETTERS = string.ascii_lowercase[8:] + string.ascii_lowercase[:8] + string.ascii_uppercase
@@ -25,6 +24,9 @@ class Wiring:
     operands: tuple[Labels, ...]
     result: tuple[Labels, ...]  # An axis merges its labels. With none, it has length 1.
     stretchy: frozenset[int] = frozenset()  # Labels along which a length of 1 broadcasts.
+    scanned: Labels = ()  # Labels along which each element depends on those before it.
+    joined: int | None = None  # An axis of the result that lays its labels end to end.
+    given: Shape | None = None  # The result's shape, where an option states it.
 
     @cached_property
     def kept(self) -> Labels:
@@ -48,6 +50,22 @@ class Wiring:
                     found[label] = length
         return found
 
+    def result_shape(self, shapes: Sequence[Shape]) -> Shape:
+        if self.given is not None:
+            return self.given
+        lengths = self.lengths(shapes)
+        return tuple(
+            lengths[axis[0]]
+            if len(axis) == 1
+            else (sum_of if at == self.joined else product_of)(lengths[label] for label in axis)
+            for at, axis in enumerate(self.result)
+        )
+
+    @property
+    def regroups(self) -> bool:
+        """Whether lengths have to agree in a way that no label shows, as in a reshape."""
+        return self.given is not None and bool(self.reduced)
+
 
 def spelled(labels: Labels) -> str:
     return "".join(LETTERS[label] for label in labels)
@@ -66,122 +84,6 @@ def normal_axes(axis: Any, rank: int) -> Labels:
     return normal
 
 
-@lru_cache(maxsize=4096)
-def wiring_of(step: Step, ranks: tuple[int, ...]) -> Wiring:
-    family = OPS[step.op].family
-    if family == "contraction":
-        return _contraction(step, ranks)
-    if family == "elementwise":
-        return _aligned(ranks, max(ranks))
-    if family == "broadcast":
-        return _aligned(ranks, len(step.shape or ()))
-    if step.shape is not None:  # reshape and full: the result's axes owe nothing to an operand's.
-        start = sum(ranks)
-        fresh = range(start, start + len(step.shape))
-        return Wiring(tuple(tuple(range(rank)) for rank in ranks), _single(fresh))
-    labels = tuple(range(ranks[0]))
-    if step.op == "transpose":
-        order = labels[::-1] if step.axes is None else normal_axes(step.axes, ranks[0])
-        if len(order) != ranks[0]:
-            raise Malformed("axes do not match the operand")
-        return Wiring((labels,), _single(order))
-    chosen = normal_axes(step.axis, ranks[0])
-    if family == "write":
-        if ranks[1]:
-            raise Malformed("the value written must be a scalar")
-        return Wiring((labels, ()), _single(labels))
-    if step.op in ("cumsum", "flip"):
-        return Wiring((labels,), (labels,) if step.axis is None else _single(labels))
-    result = [() if label in chosen else (label,) for label in labels]
-    return Wiring((labels,), tuple(axis for axis in result if axis or step.keepdims))
-
-
-def _single(labels: Sequence[int]) -> tuple[Labels, ...]:
+def one_each(labels: Sequence[int]) -> tuple[Labels, ...]:
+    """A result with an axis for each label."""
     return tuple((label,) for label in labels)
-
-
-def _aligned(ranks: tuple[int, ...], rank: int) -> Wiring:
-    if max(ranks) > rank:
-        raise Malformed("the operand has more axes than the shape")
-    operands = tuple(tuple(range(rank - own, rank)) for own in ranks)
-    return Wiring(operands, _single(range(rank)), frozenset(range(rank)))
-
-
-def _contraction(step: Step, ranks: tuple[int, ...]) -> Wiring:
-    if step.op == "einsum":
-        return _einsum(step.subscripts or "", ranks)
-    left, right = tuple(range(ranks[0])), tuple(range(ranks[0], sum(ranks)))
-    if step.op == "outer":
-        return Wiring((left, right), (left, right))
-    if step.op == "kron":
-        pairs = [
-            tuple(side[axis] for side in (left, right) if len(side) >= -axis)
-            for axis in range(-max(ranks), 0)
-        ]
-        return Wiring((left, right), tuple(pairs))
-    if step.op == "matmul":
-        return _matmul(*ranks)
-    partner = dict(zip(*reversed(paired_axes(step, ranks)), strict=True))
-    right = tuple(partner.get(axis, label) for axis, label in enumerate(right))
-    free = [label for label in left + right if label not in partner.values()]
-    return Wiring((left, right), _single(free))
-
-
-def paired_axes(step: Step, ranks: tuple[int, ...]) -> tuple[Labels, Labels]:
-    """The axes of each operand that tensordot, dot or inner contracts."""
-    left, right = ranks
-    if step.op != "tensordot":
-        if not left or not right:
-            return (), ()
-        return (left - 1,), (max(right - 2, 0) if step.op == "dot" else right - 1,)
-    axes = 2 if step.axes is None else step.axes
-    if isinstance(axes, int):
-        if not 0 <= axes <= min(ranks):
-            raise Malformed(f"axes={axes} is out of range")
-        return tuple(range(left - axes, left)), tuple(range(axes))
-    if len(axes) != 2:
-        raise Malformed("axes must be a number or a pair")
-    pair = normal_axes(axes[0], left), normal_axes(axes[1], right)
-    if len(pair[0]) != len(pair[1]):
-        raise Malformed("the two lists of axes differ in length")
-    return pair
-
-
-def _matmul(left_rank: int, right_rank: int) -> Wiring:
-    if not left_rank or not right_rank:
-        raise Malformed("matmul takes no 0-d operand")
-    batch = tuple(range(3, max(left_rank, right_rank, 2) + 1))
-    row, inner, column = 0, 1, 2
-    left = (*batch, row, inner)[-left_rank:]
-    right = (*batch, inner, column)[-right_rank:] if right_rank > 1 else (inner,)
-    result = [label for label in (*batch, row, column) if label in left + right]
-    return Wiring((left, right), _single(result), frozenset(batch))
-
-
-def _einsum(subscripts: str, ranks: tuple[int, ...]) -> Wiring:
-    terms, arrow, output = subscripts.partition("->")
-    written = terms.split(",")
-    if len(written) != len(ranks):
-        raise Malformed("the subscripts do not match the operands")
-    spare = [letter for letter in LETTERS if letter not in subscripts]
-    hidden = [
-        rank - len(term.replace("...", "")) for term, rank in zip(written, ranks, strict=True)
-    ]
-    batch = "".join(spare[: max(*hidden, 0)])
-    written = [
-        term.replace("...", batch[len(batch) - count :])
-        for term, count in zip(written, hidden, strict=True)
-    ]
-    if not arrow:
-        once = [letter for letter in terms if letter.isalpha() and terms.count(letter) == 1]
-        output = "..." + "".join(sorted(once))
-    output, letters = output.replace("...", batch), "".join(written)
-    if (
-        tuple(map(len, written)) != ranks
-        or not set(batch) <= set(output) <= set(letters) <= set(LETTERS)
-        or len(set(output)) < len(output)
-    ):
-        raise Malformed("the subscripts do not match the operands")
-    operands = tuple(tuple(map(LETTERS.index, term)) for term in written)
-    stretchy = frozenset(map(LETTERS.index, letters))
-    return Wiring(operands, _single([LETTERS.index(letter) for letter in output]), stretchy)

@@ -3,7 +3,7 @@
 import re
 
 from fuzzspec.model.report import Finding
-from fuzzspec.targets.base import indented
+from fuzzspec.targets.spelling import indented
 
 IN_A_CHILD = [
     "child = subprocess.run([sys.executable, __file__], capture_output=True, text=True)",

@@ -4,13 +4,13 @@ from collections import Counter
 
 from msgspec.structs import replace
 
+from fuzzspec.errors import Unchecked
 from fuzzspec.execution.prepared import PreparedProgram
 from fuzzspec.model.case import PHASES
-from fuzzspec.model.ops import OPS
-from fuzzspec.model.scope import Scope
-from fuzzspec.model.semantics import Unchecked
-from fuzzspec.strategies.chooser import SeededChooser
-from fuzzspec.strategies.programs import draw_program
+from fuzzspec.ops import OPS
+from fuzzspec.program.scope import Scope
+from fuzzspec.strategies.programs import programs
+from fuzzspec.strategies.seeded import seeded
 from fuzzspec.targets.base import Target
 from fuzzspec.targets.registry import target_for
 from fuzzspec.targets.spec import parse_spec
@@ -49,9 +49,9 @@ def support_markdown() -> str:
 
 def _phases(target: Target, op: str) -> str:
     """The phases in which the target can express some call of the op."""
-    choose, found = SeededChooser(op), set()
+    draw, strategy, found = seeded(op), programs(op, PLAIN), set()
     for _ in range(SAMPLES):
-        program = draw_program(choose, op, PLAIN)
+        program = draw(strategy)
         for phase in PHASES:
             try:
                 PreparedProgram(replace(program, phase=phase), target)

@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 
 from fuzzspec.execution.prepared import LoadedCase
-from fuzzspec.model.arrays import COTANGENT, PADDING, axis_order, view_index
-from fuzzspec.model.case import PLAIN_LAYOUT, Input, Recipe
+from fuzzspec.model.arrays import COTANGENT, PADDING, axis_order, bounds_of, view_index
+from fuzzspec.model.case import PLAIN_LAYOUT, Case, Input, Recipe
 from fuzzspec.model.dtypes import Array
 from fuzzspec.model.recipes import NOISE, RECIPES, recipe_source, special_value
-from fuzzspec.targets.base import slice_source
+from fuzzspec.targets.spelling import slice_source
 
 WRITTEN_OUT = 64  # Elements. A larger input is built from its recipe.
 
@@ -48,7 +48,8 @@ def input_lines(prepared: LoadedCase) -> list[str]:
     """Lines that define every array that `run` takes."""
     inputs, lines = prepared.case.named_inputs(), []
     cotangents = 0
-    for name, array in zip(prepared.program.source.arrays, prepared.arrays, strict=True):
+    arrays = zip(prepared.program.source.arrays, prepared.arrays, strict=True)
+    for name, array in sorted(arrays, key=lambda pair: pair[0] == "i"):  # Recipes count in `i`.
         operand = inputs.get(name)
         if operand is None and array.size > WRITTEN_OUT:
             pattern = COTANGENT[cotangents:] + COTANGENT[:cotangents]
@@ -56,14 +57,22 @@ def input_lines(prepared: LoadedCase) -> list[str]:
                 f'{name} = np.resize({list(pattern)}, {array.shape}).astype("{array.dtype}")'
             )
         elif operand and array.size > WRITTEN_OUT and isinstance(operand.values, Recipe):
-            lines += _recipe_lines(name, operand, prepared.case.concrete(operand.shape), array)
+            lines += _recipe_lines(name, operand, prepared.case, array)
         else:
             lines.append(f"{name} = {array_source(array)}")
         cotangents += operand is None
     return lines
 
 
-def _recipe_lines(name: str, operand: Input, shape: tuple[int, ...], buffer: Array) -> list[str]:
+def _rounding(name: str, operand: Input) -> list[str]:
+    """To the nearest bfloat16, with ties to even."""
+    rounded = "(bits + 0x7FFF + (bits >> 16) % 2) >> 16 << 16"
+    lines = [f'bits = {name}.view("uint32")', f'{name} = ({rounded}).view("float32")']
+    return lines if operand.dtype == "bfloat16" else []
+
+
+def _recipe_lines(name: str, operand: Input, case: Case, buffer: Array) -> list[str]:
+    shape = case.concrete(operand.shape)
     recipe, count, layout = operand.values, math.prod(shape), operand.layout
     assert isinstance(recipe, Recipe)
     if not count:
@@ -72,12 +81,19 @@ def _recipe_lines(name: str, operand: Input, shape: tuple[int, ...], buffer: Arr
     if "u" in RECIPES[recipe.name].replace("{normal}", ""):
         lines.append(f"u = {NOISE}")
     lines.append(f'{name} = ({recipe_source(recipe.name, operand.dtype)}).astype("{buffer.dtype}")')
-    if operand.dtype == "bfloat16":  # Round to nearest, ties to even.
-        lines.append(f'bits = {name}.view("uint32")')
-        lines.append(f'{name} = ((bits + 0x7FFF + (bits >> 16) % 2) >> 16 << 16).view("float32")')
+    lines += _rounding(name, operand)
     for position, special in recipe.specials:
         value = np.array(special_value(special, operand.dtype), buffer.dtype)[()]
         lines.append(f"{name}[{position % count}] = {number_source(value)}")
+    if operand.within:
+        low, high = bounds_of(operand, case)
+        folded = f"{low} + np.nan_to_num(wide - {low}, posinf=0, neginf=0) % {high - low}"
+        lines += [
+            f"wide = {name}.astype(float)",
+            f"outside = ~((wide >= {low}) & (wide < {high}))",
+            f"{name}[outside] = ({folded})[outside]",
+            *_rounding(name, operand),
+        ]
     values = f"{name}.reshape{shape}" if len(shape) > 1 else name
     if layout == PLAIN_LAYOUT:
         return lines + [f"{name} = {values}"] * (values != name)

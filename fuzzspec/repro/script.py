@@ -12,7 +12,7 @@ from fuzzspec.model.plain_text import printable
 from fuzzspec.model.report import Finding
 from fuzzspec.repro.array_source import input_lines
 from fuzzspec.repro.check_source import value_check, whole_check
-from fuzzspec.targets.base import indented
+from fuzzspec.targets.spelling import indented
 from fuzzspec.worker.host import POISON_ENVIRONMENT, THREAD_ENVIRONMENT
 from fuzzspec.worker.session import COMPILE_SECONDS
 

@@ -9,8 +9,8 @@ import numpy as np
 from fuzzspec.execution.outcome import Outcome
 from fuzzspec.execution.prepared import PreparedProgram
 from fuzzspec.model.case import PHASES, PLAIN_LAYOUT
-from fuzzspec.model.ops import OPS
 from fuzzspec.model.report import Coverage, TargetReport
+from fuzzspec.ops.parts.call import Call
 
 SHORT_AXIS = 8
 LONG_AXIS = 32768
@@ -49,15 +49,20 @@ def _program_tag(program: PreparedProgram) -> tuple[int, tuple[int | str, ...]]:
     case, last = program.case, program.calls[-1]
     marks = {
         "repeated operands": case.repeats_a_value() or any(x.overlaps for x in case.inputs),
-        "reshaped operands": any(step.op in ("reshape", "transpose") for step in case.steps[:-1]),
+        "reshaped operands": any(_reshapes(call) for call in program.calls[:-1]),
         "strided operands": any(operand.layout != PLAIN_LAYOUT for operand in case.inputs),
         "chains": len(case.steps) > 1,
         case.phase: True,
     }
     reduced: tuple[int | str, ...] = ()
-    if OPS[case.op].family == "reduction" and last.ranks == (3,) and last.wiring:
+    if last.op.family == "reduction" and last.ranks == (3,) and last.wiring:
         reduced = tuple(last.operands[0].shape[axis] for axis in last.wiring.reduced)
     return sum(BIT[name] for name, holds in marks.items() if holds), reduced
+
+
+def _reshapes(call: Call) -> bool:
+    """Whether it is a view with other axes, and not only other strides."""
+    return call.op.family == "view" and not call.op.leaves
 
 
 class CaseCounter:

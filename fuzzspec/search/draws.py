@@ -6,18 +6,20 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace as narrowed
 from typing import NamedTuple
 
+from hypothesis.strategies import DrawFn
 from msgspec.structs import replace
 
+from fuzzspec.errors import Unchecked
 from fuzzspec.execution.job import Job
 from fuzzspec.execution.prepared import PreparedProgram
 from fuzzspec.execution.started import StartedTarget
 from fuzzspec.model.case import Case
-from fuzzspec.model.ops import FIRST_OPS, OPS
-from fuzzspec.model.scope import Scope
-from fuzzspec.model.semantics import Unchecked
-from fuzzspec.strategies.chooser import Chooser, SeededChooser
+from fuzzspec.ops import FIRST_OPS, OPS
+from fuzzspec.ops.parts.drawing import chance
+from fuzzspec.program.scope import Scope
 from fuzzspec.strategies.plainest import plain_calls
-from fuzzspec.strategies.programs import draw_program
+from fuzzspec.strategies.programs import programs
+from fuzzspec.strategies.seeded import seeded
 from fuzzspec.strategies.variants import other_values, variants
 from fuzzspec.targets.base import Target
 
@@ -52,7 +54,7 @@ def drawn_programs(
     if not scope.dtypes:
         unchecked["the target has no such dtype"] += 0
         return
-    choose, left = SeededChooser(f"{job.seed}/{draw.op}/{draw.number}"), draw.cases
+    choose, left = seeded(f"{job.seed}/{draw.op}/{draw.number}"), draw.cases
     plain = plain_programs(target, scope, draw.op)[:left] if draw.number == 0 else []
     for at, program in enumerate(plain):
         # Beside a compile, more cases of the same program cost nothing.
@@ -97,23 +99,24 @@ def _program(case: Case, target: Target) -> PreparedProgram | None:
         return None
 
 
-def _variants(choose: Chooser, plain: PreparedProgram, scope: Scope) -> Iterator[Case]:
+def _variants(choose: DrawFn, plain: PreparedProgram, scope: Scope) -> Iterator[Case]:
     if plain.case.static:
         return other_values(choose, plain.case)
     return variants(choose, plain.case, plain.calls, scope, plain.target.specialisation)
 
 
 def _random_programs(
-    choose: Chooser, target: Target, scope: Scope, draw: Draw, unchecked: Counter[str]
+    choose: DrawFn, target: Target, scope: Scope, draw: Draw, unchecked: Counter[str]
 ) -> Iterator[Drawn]:
     share = target.cases_per_program
     if draw.cases < draw_size(target):  # A short search still deserves several programs.
         share = min(share, max(draw.cases // 4, 1))
     left, misses = draw.cases, 0
+    strategy = programs(draw.op, scope, compiled=target.specialisation != "nothing")
     while left and misses < DRAWS_PER_PROGRAM:
-        case = draw_program(choose, draw.op, scope, compiled=target.specialisation != "nothing")
+        case = choose(strategy)
         static = target.specialisation == "shapes" or len(case.sizes) > target.most_unknown_lengths
-        case = replace(case, static=static or (target.has_dynamic_shapes and choose.chance(0.3)))
+        case = replace(case, static=static or (target.has_dynamic_shapes and choose(chance(0.3))))
         misses += 1
         try:
             program = PreparedProgram(case, target)

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
+from fuzzspec.errors import Unchecked
 from fuzzspec.execution.case_runner import CaseRunner
 from fuzzspec.execution.job import Job
 from fuzzspec.execution.outcome import Outcome
@@ -16,8 +17,7 @@ from fuzzspec.execution.prepared import PreparedCase, PreparedProgram, prepare
 from fuzzspec.execution.started import StartedTarget, Worker
 from fuzzspec.identity.conditions import Causes, sighting_of
 from fuzzspec.model.case import Case
-from fuzzspec.model.scope import Scope
-from fuzzspec.model.semantics import Unchecked
+from fuzzspec.program.scope import Scope
 from fuzzspec.search.coverage import tag_of
 from fuzzspec.search.draws import Draw, drawn_programs, plain_programs
 from fuzzspec.triage.findings import suspect_of

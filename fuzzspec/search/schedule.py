@@ -6,8 +6,8 @@ from collections.abc import Collection
 from dataclasses import dataclass
 
 from fuzzspec.execution.job import Job
-from fuzzspec.model.ops import FIRST_OPS
 from fuzzspec.model.report import Coverage, TargetReport
+from fuzzspec.ops import FIRST_OPS
 from fuzzspec.search.clock import Clock
 from fuzzspec.search.draws import Draw
 from fuzzspec.search.rounds import Round

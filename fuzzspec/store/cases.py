@@ -10,15 +10,21 @@ from typing import Any
 import msgspec
 
 from fuzzspec.errors import UsageError, known_name
-from fuzzspec.model.case import Case, Input, Layout, Recipe, Step
-from fuzzspec.model.validation import validate
+from fuzzspec.model.case import Case, Input, Layout, Recipe
+from fuzzspec.model.step import FIRST_FIELDS, Step
+from fuzzspec.ops import OPS
+from fuzzspec.program.validation import step_from, validate
 from fuzzspec.store.files import FORMAT, about, read_text, require_format, with_lower_keys
 
-FIELDS = [name for kind in (Case, Input, Layout, Recipe, Step) for name in kind.__struct_fields__]
+FIELDS = [
+    *(name for kind in (Case, Input, Layout, Recipe) for name in kind.__struct_fields__),
+    *("op", "args", "into", *FIRST_FIELDS),
+]
 
 
 def case_text(case: Case) -> str:
-    return msgspec.json.encode({"format": FORMAT, **msgspec.to_builtins(case)}).decode()
+    fields = msgspec.to_builtins(case, enc_hook=Step.fields)
+    return msgspec.json.encode({"format": FORMAT, **fields}).decode()
 
 
 def load_case(path: Path) -> Case:
@@ -32,8 +38,9 @@ def parse_case(text: str) -> Case:
         raise UsageError('a case is a JSON object with "inputs" and "steps".')
     data = with_lower_keys(data)
     require_format(data.pop("format", FORMAT))
-    data = _tidied(data)
-    case = msgspec.convert(_with_flat_values(data), Case)
+    options = (name for op in OPS.values() for name in op.options)
+    data = _tidied(data, list(dict.fromkeys([*FIELDS, *options])))
+    case = msgspec.convert(_with_flat_values(data), Case, dec_hook=step_from)
     validate(case)
     _require_nesting_fits(data, case)
     return case
@@ -70,13 +77,13 @@ def _require_nesting_fits(data: dict[str, Any], case: Case) -> None:
         _require_nesting_fits(typed, earlier)
 
 
-def _tidied(value: Any, key: str = "") -> Any:
+def _tidied(value: Any, keys: list[str], key: str = "") -> Any:
     """Names in lower case, and NaN and infinity as text."""
     if isinstance(value, dict):
         fields = with_lower_keys(value).items()
-        return {known_name("key", name, FIELDS): _tidied(item, name) for name, item in fields}
+        return {known_name("key", name, keys): _tidied(item, keys, name) for name, item in fields}
     if isinstance(value, list):
-        return [_tidied(item, key) for item in value]
+        return [_tidied(item, keys, key) for item in value]
     if isinstance(value, float) and not math.isfinite(value):
         return str(value)
     if isinstance(value, str):

@@ -14,9 +14,9 @@ import tomlkit
 from fuzzspec.errors import UsageError, known_name
 from fuzzspec.model.case import PHASES, Case
 from fuzzspec.model.dtypes import DTYPES
-from fuzzspec.model.ops import OPS
 from fuzzspec.model.plain_text import printable
 from fuzzspec.model.report import Conditions, Finding, Kind, KnownFinding
+from fuzzspec.ops import OPS
 from fuzzspec.store.cases import case_text, parse_case
 from fuzzspec.store.files import (
     FORMAT,

@@ -6,7 +6,8 @@ import msgspec
 
 from fuzzspec.errors import UsageError
 from fuzzspec.model.report import Report
-from fuzzspec.model.validation import validate
+from fuzzspec.model.step import Step
+from fuzzspec.program.validation import step_from, validate
 from fuzzspec.store.files import about, read_text, require_format
 
 REPORT = "report.json"
@@ -14,7 +15,8 @@ MOST_REPORT_BYTES = 256 << 20
 
 
 def report_text(report: Report) -> str:
-    return msgspec.json.format(msgspec.json.encode(report), indent=1).decode() + "\n"
+    text = msgspec.json.encode(report, enc_hook=Step.fields)
+    return msgspec.json.format(text, indent=1).decode() + "\n"
 
 
 def load_report(folder: Path) -> Report:
@@ -24,7 +26,7 @@ def load_report(folder: Path) -> Report:
     with about(path):
         data = msgspec.json.decode(read_text(path, MOST_REPORT_BYTES), type=dict)
         require_format(data.get("format"))
-        report = msgspec.convert(data, Report)
+        report = msgspec.convert(data, Report, dec_hook=step_from)
         for finding in report.findings:
             validate(finding.case)
     return report

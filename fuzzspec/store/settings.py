@@ -14,9 +14,9 @@ from msgspec import Meta, Struct
 from fuzzspec.errors import UsageError, known_name, unknown_name
 from fuzzspec.execution.job import DEFAULT_TIMEOUT, Job
 from fuzzspec.model.dtypes import DTYPES
-from fuzzspec.model.ops import OPS, SEARCHED_OPS
-from fuzzspec.model.scope import Scope
+from fuzzspec.ops import OPS, SEARCHED_OPS
 from fuzzspec.oracles.compare import Tolerance
+from fuzzspec.program.scope import Scope
 from fuzzspec.search.clock import Budget
 from fuzzspec.store.files import about, read_text
 from fuzzspec.targets.registry import DEFAULT_TARGETS, target_for

@@ -1,21 +1,20 @@
 """The class that a target extends."""
 
 import re
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any, ClassVar
 
 from fuzzspec.errors import TargetMistake, shortened
-from fuzzspec.model.calls import Call
-from fuzzspec.model.case import PARTS, Phase, Stride
+from fuzzspec.model.case import Phase, Stride
 from fuzzspec.model.dtypes import DTYPES
-from fuzzspec.model.ops import OPS, given_options
 from fuzzspec.model.plain_text import first_line
-from fuzzspec.model.scope import STRIDES, Specialisation
-from fuzzspec.model.semantics import Semantics
-from fuzzspec.model.wiring import normal_axes
+from fuzzspec.ops import OPS, RELEASED_OPS
+from fuzzspec.ops.parts.call import Call
+from fuzzspec.program.scope import STRIDES, Specialisation
+from fuzzspec.program.semantics import Semantics
 from fuzzspec.targets.limits import Limit
 from fuzzspec.targets.spec import TargetSpec
+from fuzzspec.targets.spelling import Body, Function, Spelling
 
 NUMPY_DTYPES = tuple(dtype for dtype in DTYPES if dtype != "bfloat16")
 NUMPY_CACHE_POISON = """\
@@ -26,51 +25,6 @@ def poison():
         for block in blocks:
             block.fill(127)
 """
-
-
-@dataclass
-class Spelling:
-    """A step as a target sees it when it writes the step's source."""
-
-    call: Call
-    args: list[str]
-    options: dict[str, str]  # The source of each option that differs from NumPy's default.
-    result: str  # The variable that the result goes into.
-
-    def keywords(self, *leave_out: str, **renamed: str) -> str:
-        """The options as keyword arguments, each after a comma."""
-        return "".join(
-            f", {renamed.get(name, name)}={source}"
-            for name, source in self.options.items()
-            if name not in leave_out
-        )
-
-    def index(self) -> str:
-        """The subscript for take and the writes."""
-        step = self.call.step
-        (axis,) = normal_axes(step.axis, self.call.ranks[0])
-        last = str(step.indices) if step.part is None else slice_source(PARTS[step.part])
-        return ", ".join([":"] * axis + [last])
-
-
-@dataclass
-class Body:
-    """The source of a case's steps."""
-
-    inputs: list[str]
-    sizes: list[str]  # Named sizes that the steps read.
-    lines: list[str]
-    outputs: list[str]
-    cotangents: list[str]  # Empty in the forward phase.
-    phase: Phase
-    types: list[tuple[str, tuple[int | None, ...]]]  # Each input's dtype and static shape.
-    result_types: list[tuple[str, tuple[int | None, ...]]]
-
-    def described(self) -> str:
-        return ", ".join(
-            f"{dtype}[{', '.join('?' if length is None else str(length) for length in shape)}]"
-            for dtype, shape in self.types
-        )
 
 
 class Target(Semantics):
@@ -86,6 +40,11 @@ class Target(Semantics):
     strides: tuple[Stride, ...] = STRIDES
     permuted = True
     large = True  # False for an interpreter, which has no blocks or threads and is slow on them.
+    # What came after the first release is given only to a target that asks for it.
+    more_ops: Collection[str] = ()
+    numbers_first = False  # Whether a Python number may be the first operand.
+    writes_in_place = False  # Whether `x[...] = y` writes to x, and to what x is a transpose of.
+    function_names: Mapping[str, Function] = {}
     broadcast_spellings: tuple[str, ...] = ()
     limits: Sequence[Limit] = ()
     imitates_numpy = False  # Whether NumPy's own answer is right, even outside the bounds.
@@ -123,6 +82,9 @@ class Target(Semantics):
     def has_op(self, op: str) -> bool:
         return op in self.probed_ops
 
+    def offers(self, op: str) -> bool:
+        return (op in RELEASED_OPS or op in self.more_ops) and self.has_op(op)
+
     @property
     def release(self) -> tuple[int, ...]:
         """The major and minor version."""
@@ -158,14 +120,12 @@ class Target(Semantics):
         return f'"{value}"' if isinstance(value, str) else repr(value)
 
     def options_of(self, call: Call) -> dict[str, Any]:
-        return given_options(call.step)
+        return dict(call.step.options)
 
     def spell(self, step: Spelling) -> str:
         """An expression for the step's result, after any lines that it needs first."""
-        op = step.call.step.op
-        special = getattr(self, f"spell_{op}", None) or getattr(
-            self, f"spell_{OPS[op].family}", None
-        )
+        op, family = step.call.op.name, step.call.op.family
+        special = getattr(self, f"spell_{op}", None) or getattr(self, f"spell_{family}", None)
         source = special(step) if special else self.function_call(op, step)
         if not isinstance(source, str):
             name = f"{type(self).__name__}.spell_{op}"
@@ -173,11 +133,12 @@ class Target(Semantics):
         return source
 
     def function_call(self, name: str, step: Spelling, *leave_out: str, **renamed: str) -> str:
-        arguments = ", ".join(step.args) + step.keywords("via", *leave_out, **renamed)
-        return f"{self.module}.{name}({arguments.removeprefix(', ')})"
-
-    def spell_einsum(self, step: Spelling) -> str:
-        return f"{self.module}.einsum({step.options['subscripts']}, {', '.join(step.args)})"
+        function, declared = self.function_names.get(name) or Function(name), step.call.op.options
+        leading = [key for key in step.options if declared[key].leads]
+        skipped = [key for key in step.options if not declared[key].for_numpy]
+        keywords = step.keywords(*leading, *skipped, *leave_out, **function.keywords | renamed)
+        arguments = ", ".join([*(step.options[key] for key in leading), *step.args]) + keywords
+        return f"{self.module}.{function.name}({arguments.removeprefix(', ')})"
 
     def spell_moments(self, step: Spelling) -> str:
         return f"{self.function_call('mean', step, 'ddof')}, {self.function_call('var', step)}"
@@ -208,21 +169,8 @@ class Target(Semantics):
 
     def invocation(self, body: Body) -> list[str]:
         """Lines that return the outputs and then the gradients, in a list."""
-        return [*body.lines, f"return [{', '.join(body.outputs)}]"]
+        return [*body.lines, f"return [{body.returned}]"]
 
     def headline(self, error: str) -> str:
         """The line of an exception that says what went wrong."""
         return first_line(error)
-
-
-def slice_source(part: slice) -> str:
-    start, stop = ("" if end is None else end for end in (part.start, part.stop))
-    return f"{start}:{stop}" + (f":{part.step}" if part.step else "")
-
-
-def indented(lines: Sequence[str], depth: int = 1) -> str:
-    return "\n".join("    " * depth + line if line else "" for line in lines)
-
-
-def function_source(name: str, parameters: Sequence[str], lines: Sequence[str]) -> str:
-    return f"def {name}({', '.join(parameters)}):\n{indented(lines)}\n"

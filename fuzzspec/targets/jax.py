@@ -1,10 +1,12 @@
 """JAX under jit."""
 
-from fuzzspec.model.case import Step
 from fuzzspec.model.dtypes import DTYPES, INEXACT, KIND, bits
-from fuzzspec.targets.base import Body, Spelling, Target, function_source
+from fuzzspec.model.step import Step
+from fuzzspec.ops import OPS, SCANS
+from fuzzspec.targets.base import Target
 from fuzzspec.targets.limits import Limit, has_dtype
 from fuzzspec.targets.spec import TargetSpec
+from fuzzspec.targets.spelling import Body, Spelling, function_source
 
 SETUP = """import jax
 import jax.numpy as jnp
@@ -25,8 +27,9 @@ class JaxTarget(Target):
     dtypes = DTYPES
     phases = ("forward", "backward")
     strides, permuted = (), False  # A JAX array has no strides.
-    half_accumulators = ("cumsum",)  # As in NumPy.
-    unwidened = ("cumsum",)  # As its documentation says.
+    more_ops, numbers_first = OPS, True
+    half_accumulators = SCANS  # As in NumPy.
+    unwidened = SCANS  # As its documentation says.
     tied_gradient = "even"
     flushes_to_zero = True
     limits = (
@@ -79,8 +82,11 @@ class JaxTarget(Target):
         lines = [*body.lines, f"return [{outputs}]"]
         if not body.cotangents:
             return "@jax.jit\n" + function_source("compute", body.inputs, lines)
+        wanted = ", ".join(body.differentiated)
+        function = f"lambda {wanted}: forward({', '.join(body.inputs)})"
+        function = "forward" if body.differentiated == body.inputs else function
         backward = [
-            f"outputs, pull_back = jax.vjp(forward, {', '.join(body.inputs)})",
+            f"outputs, pull_back = jax.vjp({function}, {wanted})",
             f"return [*outputs, *pull_back([{', '.join(body.cotangents)}])]",
         ]
         return (

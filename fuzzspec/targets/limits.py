@@ -4,8 +4,8 @@ import re
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
 
-from fuzzspec.model.calls import Call
 from fuzzspec.model.dtypes import KIND
+from fuzzspec.ops.parts.call import Call
 
 CONTRACTIONS = ("tensordot", "dot", "matmul", "inner", "einsum")
 WRITES = ("set_part", "add_part")

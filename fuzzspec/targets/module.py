@@ -5,7 +5,7 @@ from importlib.machinery import PathFinder
 from pathlib import Path
 
 from fuzzspec.errors import UsageError
-from fuzzspec.model.ops import OPS
+from fuzzspec.ops import OPS
 from fuzzspec.targets.base import Target
 from fuzzspec.targets.spec import TargetSpec
 
@@ -15,6 +15,7 @@ NEEDS = {"moments": ["mean", "var"], "set_part": ["copy"], "add_part": ["copy"]}
 class ModuleTarget(Target):
     module = "xp"
     imitates_numpy = True
+    more_ops, numbers_first, writes_in_place = OPS, True, True
 
     def __init__(self, spec: TargetSpec) -> None:
         super().__init__(spec)

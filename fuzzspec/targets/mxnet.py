@@ -2,11 +2,14 @@
 
 from typing import ClassVar
 
-from fuzzspec.model.case import GRADIENT_BEFORE, PHASES, Step
+from fuzzspec.model.case import GRADIENT_BEFORE, PHASES
+from fuzzspec.model.step import Step
 from fuzzspec.model.wiring import normal_axes
-from fuzzspec.targets.base import Body, Spelling, Target, function_source, indented
+from fuzzspec.ops import OPS, SCANS
+from fuzzspec.targets.base import Target
 from fuzzspec.targets.mxnet_limits import HYBRID_LIMITS, LIMITS
 from fuzzspec.targets.spec import TargetSpec
+from fuzzspec.targets.spelling import Body, Spelling, function_source, indented
 
 PROBE = """
 version, device = mx.__version__, str(ctx)
@@ -14,6 +17,7 @@ if ctx.device_type == "gpu" and not mx.context.num_gpus():
     raise RuntimeError("MXNet finds no CUDA device")
 mx.np.zeros(1, ctx=ctx).asnumpy()
 """
+FIRST_RELEASE_WITH = {"kron": (2, 0)}
 POISON = """\
 def poison():
     # Sorting leaves its input in the workspace that later operators share.
@@ -28,10 +32,11 @@ class MXNetTarget(Target):
     dtypes = ("float32", "float64", "int32", "int64", "float16", "int8", "uint8", "bool")
     phases = PHASES
     strides, permuted = ("offset",), False  # Any other view is a copy.
+    more_ops, numbers_first = OPS, True
     broadcast_spellings = ("like",)
-    half_accumulators = ("cumsum", "var", "std", "moments")  # As in NumPy.
+    half_accumulators = (*SCANS, "var", "std", "moments")  # As in NumPy.
     # Every reduction infers its dtype so, although docstrings taken from NumPy promise int64.
-    unwidened = ("sum", "prod", "cumsum")
+    unwidened = ("sum", "prod", *SCANS)
     tied_gradient = "whole"
     limits = LIMITS
     load = "mx.np.array({array}, dtype={array}.dtype, ctx=ctx)"
@@ -60,7 +65,7 @@ class MXNetTarget(Target):
             self.audit = f"block._cached_op is None and 'ran unhybridized' or {self.audit}"
 
     def has_op(self, op: str) -> bool:
-        return op != "kron" or self.release >= (2, 0)
+        return self.release >= FIRST_RELEASE_WITH.get(op, ())
 
     def own_version(self) -> str:
         return "1.9.1"
@@ -94,7 +99,8 @@ class MXNetTarget(Target):
         moments = f"mx.nd.moments({step.args[0]}.as_nd_ndarray(){axes}{step.keywords('axis')})"
         # The older interface has no 0-d results, and gives shape (1,) in their place.
         suffix = ".as_np_ndarray()" + ".reshape(())" * (not step.call.shape)
-        return f"mean, var = {moments}\nmean{suffix}, var{suffix}"
+        mean, var = step.result.split(", ")
+        return f"{step.result} = {moments}\n{mean}{suffix}, {var}{suffix}"
 
     def spell_reshape(self, step: Spelling) -> str:
         return f"{step.args[0]}.reshape({step.options['shape']})"
@@ -138,7 +144,7 @@ class MXNetTarget(Target):
         )
         before = [
             line
-            for x in body.inputs
+            for x in body.differentiated
             for line in (f'{x}.attach_grad("{request}")', f"{x}.grad[()] = {held}")
         ]
         return [
@@ -147,7 +153,7 @@ class MXNetTarget(Target):
             *indented(lines).splitlines(),
             f"mx.autograd.backward([{outputs}], [{', '.join(body.cotangents)}])",
             "mx.npx.waitall()",
-            f"return [{outputs}, {', '.join(f'{x}.grad' for x in body.inputs)}]",
+            f"return [{outputs}, {', '.join(f'{x}.grad' for x in body.differentiated)}]",
         ]
 
     def headline(self, error: str) -> str:

@@ -1,13 +1,15 @@
 """PyTensor, with each of its linkers and with rewrites and in-place optimisation on."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from fuzzspec.errors import UsageError
-from fuzzspec.model.scope import Specialisation
-from fuzzspec.targets.base import Body, Spelling, Target
+from fuzzspec.ops import OPS, SCANS
+from fuzzspec.program.scope import Specialisation
+from fuzzspec.targets.base import Target
 from fuzzspec.targets.jax import JaxTarget
 from fuzzspec.targets.limits import Limit, has_dtype, has_kind
 from fuzzspec.targets.spec import TargetSpec
+from fuzzspec.targets.spelling import Body, Function, Spelling
 
 MODES = {
     "py": 'pytensor.Mode(linker="py", optimizer="fast_run")',
@@ -37,6 +39,7 @@ C_AUDIT = """(lambda ops: ops and "ran in Python, not C: " + ", ".join(sorted(op
     for node, thunk in zip(compute.vm.nodes, compute.vm.thunks) if not hasattr(thunk, "cthunk")
 })"""
 
+FUNCTIONS = {"multiply": Function("mul"), "subtract": Function("sub"), "negative": Function("neg")}
 LIMITS = (
     Limit(
         "PyTensor's kron refuses operands whose ranks sum to less than 3",
@@ -50,7 +53,7 @@ LIMITS = (
         has_kind("biu"),
         r"has dtype u?int64",
     ),
-    Limit("PyTensor's cumsum takes no dtype", ["cumsum"], lambda call: call.step.dtype),
+    Limit("PyTensor's running totals take no dtype", SCANS, lambda call: call.step.dtype),
 )
 NUMBA_LIMIT = Limit("Numba has no float16", when=has_dtype("float16"))
 
@@ -60,9 +63,11 @@ class PyTensorTarget(Target):
     backends = ("", "py", "c", "numba", "jax")
     has_gpu = True
     phases = ("forward", "backward")
+    more_ops, numbers_first = OPS, True
+    function_names: Mapping[str, Function] = FUNCTIONS
     broadcast_spellings = ("alloc", "second")
-    half_accumulators = ("cumsum", "var", "std", "moments")  # As in NumPy.
-    unwidened = ("cumsum",)  # The op declares its result to have the type of its input.
+    half_accumulators = (*SCANS, "var", "std", "moments")  # As in NumPy.
+    unwidened = SCANS  # The op declares its result to have the type of its input.
     adds_integers_first = True  # As mean's acc_dtype is documented.
     gradient_keeps_dtype = False  # pt.grad promises a float, of whatever width.
     tied_gradient = "whole"
@@ -131,15 +136,6 @@ class PyTensorTarget(Target):
         ]
         return super().spell(step)
 
-    def spell_multiply(self, step: Spelling) -> str:
-        return self.function_call("mul", step)
-
-    def spell_subtract(self, step: Spelling) -> str:
-        return self.function_call("sub", step)
-
-    def spell_negative(self, step: Spelling) -> str:
-        return self.function_call("neg", step)
-
     def spell_kron(self, step: Spelling) -> str:
         return self.function_call("slinalg.kron" if self.release < (2, 19) else "linalg.kron", step)
 
@@ -176,7 +172,7 @@ class PyTensorTarget(Target):
         results = list(body.outputs)
         if body.cotangents:
             known = ", ".join(map("{}: {}".format, body.outputs, body.cotangents))
-            wrt = ", ".join(body.inputs)
+            wrt = ", ".join(body.differentiated)
             lines.append(
                 f"gradients = pt.grad(None, [{wrt}], known_grads={{{known}}}, "
                 'disconnected_inputs="ignore")'

@@ -5,10 +5,14 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from fuzzspec.model.arrays import axis_order, overlap_index, view_index
-from fuzzspec.model.calls import Call
-from fuzzspec.model.case import STEP_NAMES, Case, Input, Layout, Shape, size_names
-from fuzzspec.model.ops import OPS
-from fuzzspec.targets.base import Body, Spelling, Target, function_source, slice_source
+from fuzzspec.model.case import Case, Input, Layout
+from fuzzspec.model.lengths import Shape, size_names
+from fuzzspec.ops.parts.call import Call
+from fuzzspec.ops.parts.options import Lengths
+from fuzzspec.program.aliases import written_inputs
+from fuzzspec.program.calls import stated_shapes
+from fuzzspec.targets.base import Target
+from fuzzspec.targets.spelling import Body, Spelling, function_source, slice_source
 
 
 class Source(NamedTuple):
@@ -45,38 +49,50 @@ def render(case: Case, calls: Sequence[Call], target: Target) -> Source:
 
 
 def _body(case: Case, calls: Sequence[Call], target: Target) -> Body:
-    uses = Counter(arg for step in case.steps for arg in step.args)
-    outputs = ["mean", "var"] if case.op == "moments" else ["out"]
+    last = calls[-1]
+    outputs = [result.name for result in last.op.results]
+    stated = [shape for step in case.steps for shape in stated_shapes(step).values()]
+    return Body(
+        inputs=list(case.named_inputs()),
+        differentiated=case.differentiated(),
+        written=written_inputs(case),
+        sizes=_sizes_in(stated, case),
+        lines=_lines(case, calls, outputs, target),
+        outputs=[*outputs, *case.returns],
+        cotangents=[] if case.phase == "forward" else [f"d_{name}" for name in outputs],
+        phase=case.phase,
+        types=[(x.dtype, _static_shape(x.shape, case)) for x in case.inputs],
+        result_types=[(dtype, _static_shape(last.shape, case)) for dtype in last.result_dtypes],
+    )
+
+
+def _lines(case: Case, calls: Sequence[Call], outputs: list[str], target: Target) -> list[str]:
+    uses = Counter([*(name for step in case.steps for name in step.names), *case.returns * 2])
+    # An expression can move to where it is used only if nothing is written in between, and a
+    # spelling for several results may repeat its operand.
+    movable = all(len(call.names) == 1 and not call.step.into for call in calls)
     lines: list[str] = []
     inlined: dict[object, str] = {}
-    for name, call in zip(STEP_NAMES, calls, strict=False):
-        result = ", ".join(outputs) if call is calls[-1] else name
+    for call in calls:
+        result, into = ", ".join(outputs if call is calls[-1] else call.names), call.step.into
         options = {
-            option: _shape_source(value, case)
-            if option == "shape"
-            else target.option_source(option, value)
-            for option, value in target.options_of(call).items()
+            name: _shape_source(value, case)
+            if isinstance(call.op.options[name], Lengths)
+            else target.option_source(name, value)
+            for name, value in target.options_of(call).items()
         }
         args = [inlined.get(arg, str(arg)) for arg in call.step.args]
         *before, expression = target.spell(Spelling(call, args, options, result)).split("\n")
         lines += before
-        # A view that is written in place is a temporary, which the framework must keep alive.
-        temporary = OPS[call.step.op].family == "view" and uses[name] == 1
-        if temporary and case.op != "moments" and len(expression) < 60:
-            inlined[name] = expression
+        # A view that is not given a name is a temporary, which the framework must keep alive.
+        if movable and call.op.family == "view" and uses[result] == 1 and len(expression) < 60:
+            inlined[result] = expression
+        elif into:
+            lines.append(f"{into}[...] = {expression}")
+            lines += [f"{result} = {into}"] * bool(uses[result] or call is calls[-1])
         elif expression != result:
             lines.append(f"{result} = {expression}")
-    last = calls[-1].result
-    return Body(
-        inputs=list(case.named_inputs()),
-        sizes=_sizes_in([step.shape or () for step in case.steps], case),
-        lines=lines,
-        outputs=outputs,
-        cotangents=[] if case.phase == "forward" else [f"d_{name}" for name in outputs],
-        phase=case.phase,
-        types=[(x.dtype, _static_shape(x.shape, case)) for x in case.inputs],
-        result_types=[(last.dtype, _static_shape(last.shape, case))] * len(outputs),
-    )
+    return lines
 
 
 def _view(name: str, inputs: dict[str, Input], case: Case, target: Target) -> str:
@@ -99,7 +115,8 @@ def _indexed(buffer: str, layout: Layout, index: tuple[slice, ...], target: Targ
 
 
 def _shape_source(shape: Shape, case: Case) -> str:
-    lengths = [str(n).replace("*", " * ") for n in (case.concrete(shape) if case.static else shape)]
+    texts = map(str, case.concrete(shape) if case.static else shape)
+    lengths = [text.replace("*", " * ").replace("+", " + ") for text in texts]
     return f"({', '.join(lengths)}{',' * (len(lengths) == 1)})"
 
 

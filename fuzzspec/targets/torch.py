@@ -4,15 +4,15 @@ import re
 from collections.abc import Sequence
 from typing import Any, ClassVar
 
-from msgspec.structs import replace
-
-from fuzzspec.model.calls import KIND_ORDER, Call
-from fuzzspec.model.case import GRADIENT_BEFORE, PHASES, Step
-from fuzzspec.model.dtypes import DTYPES, KIND
-from fuzzspec.model.ops import OPS, given_options
-from fuzzspec.model.semantics import Operand
-from fuzzspec.targets.base import Body, Spelling, Target, function_source
+from fuzzspec.model.case import GRADIENT_BEFORE, PHASES
+from fuzzspec.model.dtypes import DTYPES, KIND, KIND_ORDER
+from fuzzspec.model.step import Step
+from fuzzspec.ops import OPS, SCANS
+from fuzzspec.ops.parts.call import Call, Operand
+from fuzzspec.program.editing import edited
+from fuzzspec.targets.base import Target
 from fuzzspec.targets.spec import TargetSpec
+from fuzzspec.targets.spelling import Body, Function, Spelling, function_source
 from fuzzspec.targets.torch_limits import LIMITS, RECOMPILE_LIMIT
 
 GPU_SETUP = """
@@ -42,7 +42,12 @@ flagged = torch.compile(lambda x: x + torch.compiler.is_compiling())
 if not flagged(torch.zeros(2, device="{device}")).all():
     raise RuntimeError("torch.compile is switched off here, and would run eagerly")
 """
-NAMES = {"max": "amax", "min": "amin", "moments": "var_mean"}
+FUNCTIONS = {
+    "tensordot": Function("tensordot", axes="dims"),
+    "max": Function("amax"),
+    "min": Function("amin"),
+    "moments": Function("var_mean"),
+}
 
 
 class TorchTarget(Target):
@@ -53,6 +58,8 @@ class TorchTarget(Target):
     dtypes = tuple(dtype for dtype in DTYPES if dtype not in ("uint16", "uint32", "uint64"))
     phases = PHASES
     strides = ("offset", "step", "zero")
+    more_ops, numbers_first, writes_in_place = OPS, True, True
+    function_names = FUNCTIONS
     broadcast_spellings = ("like",)
     half_accumulators = ("prod",)
     tied_gradient = "even"
@@ -91,7 +98,7 @@ class TorchTarget(Target):
 
     def restated(self, step: Step) -> Step:
         """An empty `dim` reduces every axis, as torch documents."""
-        return replace(step, axis=None) if step.axis == () else step
+        return edited(step, axis=None) if step.axis == () else step
 
     def promoted(self, left: str, right: str) -> str:
         """The higher kind wins whatever its width, so int64 times float32 is float32."""
@@ -133,8 +140,8 @@ class TorchTarget(Target):
         return f"torch.{dtype}"
 
     def options_of(self, call: Call) -> dict[str, Any]:
-        options = given_options(call.step)
-        if "ddof" in OPS[call.step.op].options:
+        options = super().options_of(call)
+        if "ddof" in call.op.options:
             options["ddof"] = call.step.ddof  # torch corrects by 1 unless told.
         if call.step.keepdims and call.step.axis is None:
             options = {"axis": None, **options}
@@ -143,17 +150,14 @@ class TorchTarget(Target):
         return options
 
     def spell_reduction(self, step: Spelling) -> str:
-        op, (x,) = step.call.step.op, step.args
-        if op == "cumsum" and step.call.step.axis is None:
-            step.args, step.options = [f"{x}.flatten()"], {"axis": "0", **step.options}
+        if step.call.op.name in SCANS and step.call.step.axis is None:
+            step.args, step.options = [f"{step.args[0]}.flatten()"], {"axis": "0", **step.options}
         names = {"axis": "dim", "keepdims": "keepdim", "ddof": "correction"}
-        return self.function_call(NAMES.get(op, op), step, **names)
+        return self.function_call(step.call.op.name, step, **names)
 
     def spell_moments(self, step: Spelling) -> str:
-        return f"var, mean = {self.spell_reduction(step)}\n{step.result}"
-
-    def spell_tensordot(self, step: Spelling) -> str:
-        return self.function_call("tensordot", step, axes="dims")
+        mean, var = step.result.split(", ")
+        return f"{var}, {mean} = {self.spell_reduction(step)}\n{step.result}"
 
     def spell_broadcast(self, step: Spelling) -> str:
         if step.call.step.via == "like":
@@ -208,12 +212,13 @@ class TorchTarget(Target):
         if self.compiled:
             lines = [f"{outputs} = compute({', '.join(body.inputs + body.sizes)})"]
         if body.phase == "forward":
-            return [*lines, f"return [{outputs}]"]
-        before = [f"{x} = {x}.detach().requires_grad_()" for x in body.inputs]
+            return [*lines, f"return [{body.returned}]"]
+        wanted = body.differentiated
+        before = [f"{x} = {x}.detach().requires_grad_()" for x in wanted]
         if body.phase == "accumulate":
-            before += [f"{x}.grad = torch.full_like({x}, {GRADIENT_BEFORE})" for x in body.inputs]
+            before += [f"{x}.grad = torch.full_like({x}, {GRADIENT_BEFORE})" for x in wanted]
         backward = f"torch.autograd.backward([{outputs}], [{', '.join(body.cotangents)}])"
-        gradients = ", ".join(f"{x}.grad" for x in body.inputs)
+        gradients = ", ".join(f"{x}.grad" for x in wanted)
         return [*before, *lines, backward, f"return [{outputs}, {gradients}]"]
 
     def headline(self, error: str) -> str:

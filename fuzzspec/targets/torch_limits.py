@@ -1,7 +1,7 @@
 """What torch cannot express, or refuses on purpose."""
 
-from fuzzspec.model.calls import Call
-from fuzzspec.model.ops import AVERAGES
+from fuzzspec.ops import AVERAGES
+from fuzzspec.ops.parts.call import Call
 from fuzzspec.targets.limits import CONTRACTIONS, Limit, has_dtype, has_kind, mixes_dtypes
 
 

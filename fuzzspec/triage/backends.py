@@ -2,10 +2,9 @@
 
 from dataclasses import replace
 
-from fuzzspec.errors import TargetUnavailable
+from fuzzspec.errors import TargetUnavailable, Unchecked
 from fuzzspec.execution.case_runner import CaseRunner
 from fuzzspec.model.case import Case
-from fuzzspec.model.semantics import Unchecked
 
 
 def other_backends(runner: CaseRunner, case: Case) -> dict[str, str]:

@@ -2,11 +2,11 @@
 
 import contextlib
 
+from fuzzspec.errors import Unchecked
 from fuzzspec.execution.case_runner import CaseRunner
 from fuzzspec.execution.outcome import Outcome
 from fuzzspec.identity.conditions import is_telling
 from fuzzspec.model.case import Case
-from fuzzspec.model.semantics import Unchecked
 from fuzzspec.triage.confirm import confirm
 from fuzzspec.triage.moves.lengths import capped
 from fuzzspec.triage.moves.steps import earlier_ends

@@ -12,11 +12,11 @@ from fuzzspec.execution.prepared import PreparedCase
 from fuzzspec.identity.conditions import is_telling, needed_traits
 from fuzzspec.identity.traits import EARLIER_CALLS, traits_of
 from fuzzspec.model.case import Case
-from fuzzspec.model.describe import describe
 from fuzzspec.model.dtypes import DTYPES, INEXACT
-from fuzzspec.model.ops import OPS
 from fuzzspec.model.report import Conditions
-from fuzzspec.triage.moves import axes, inputs, lengths, steps
+from fuzzspec.ops import OPS, kin_of
+from fuzzspec.program.describe import describe
+from fuzzspec.triage.moves import axes, inputs, lengths, options
 from fuzzspec.triage.shrink import SIMPLIFICATIONS
 
 Traits = dict[str, str]
@@ -35,7 +35,7 @@ def relatives(op: str, symptom: str) -> list[str]:
         return [name for name, other in OPS.items() if other.family in ("reduction", "contraction")]
     if is_telling(symptom) or symptom in ("crash", "accepted"):
         return [name for name, other in OPS.items() if other.family == OPS[op].family]
-    return list(OPS[op].kin)
+    return kin_of(op)
 
 
 @dataclass
@@ -108,7 +108,7 @@ def _gather(runner: CaseRunner, prepared: PreparedCase, own: Traits, evidence: _
                 evidence.by_dtype[dtype] = runner.fails(others[0])
         else:
             attempt(others)
-    cousins = steps.with_op(prepared, relatives(case.op, runner.study.symptom))
+    cousins = options.with_op(prepared, relatives(case.op, runner.study.symptom))
     evidence.ops.update(other.op for other in cousins if runner.fails(other))
     attempt(_neighbours(prepared, runner))
     evidence.complete = True
@@ -142,6 +142,6 @@ def _neighbours(prepared: PreparedCase, runner: CaseRunner) -> Iterator[Case]:
     if runner.started.target.has_dynamic_shapes:
         yield replace(case, static=not case.static)
     yield from lengths.other_lengths(case)
-    yield from steps.other_options(prepared)
+    yield from options.other_options(prepared)
     yield from inputs.other_layouts(case)
     yield from axes.more_axes(case, prepared.program.calls)

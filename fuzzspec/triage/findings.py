@@ -10,7 +10,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from fuzzspec.execution.case_runner import CaseRunner
-from fuzzspec.execution.outcome import Failure, Outcome, result_names
+from fuzzspec.execution.outcome import Failure, Outcome
 from fuzzspec.execution.prepared import PreparedCase
 from fuzzspec.identity.conditions import sighting_of
 from fuzzspec.identity.ids import provisional_id
@@ -18,8 +18,8 @@ from fuzzspec.identity.ranking import severity_of, special_input
 from fuzzspec.identity.traits import traits_of
 from fuzzspec.model.case import Case
 from fuzzspec.model.dtypes import Array
-from fuzzspec.model.editing import with_literals
 from fuzzspec.model.report import Comparison, Conditions, Finding, InputSummary, Kind, Status
+from fuzzspec.program.editing import with_literals
 from fuzzspec.repro.script import ReproProgram, script_with
 from fuzzspec.triage.confirm import FLAKY_RUNS
 from fuzzspec.triage.inquiry import Suspect
@@ -160,7 +160,7 @@ def _comparison(prepared: PreparedCase, failure: Failure) -> Comparison | None:
             sides = [f"shape {x.shape}\n{side}" for x, side in zip(arrays, sides, strict=True)]
     errors = [] if wrong is None else _error_map(wrong)
     return Comparison(
-        result_names(prepared)[failure.result], expected.shape, sides[0], sides[1], errors
+        prepared.program.result_names[failure.result], expected.shape, sides[0], sides[1], errors
     )
 
 

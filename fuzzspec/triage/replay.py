@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from msgspec.structs import replace
 
+from fuzzspec.errors import Unchecked
 from fuzzspec.execution.case_runner import CaseRunner
 from fuzzspec.execution.job import Job
 from fuzzspec.execution.outcome import Outcome
@@ -11,7 +12,6 @@ from fuzzspec.execution.started import StartedTarget
 from fuzzspec.identity.ids import finding_id, is_provisional
 from fuzzspec.model.case import Case
 from fuzzspec.model.report import Conditions, Finding, KnownFinding, Status
-from fuzzspec.model.semantics import Unchecked
 from fuzzspec.triage.confirm import confirm
 from fuzzspec.triage.findings import finding_of, scripted, suspect_of
 from fuzzspec.triage.inquiry import Suspect

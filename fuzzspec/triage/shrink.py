@@ -4,12 +4,12 @@ from collections.abc import Callable, Iterable
 
 from msgspec.structs import replace
 
+from fuzzspec.errors import Unchecked
 from fuzzspec.execution.case_runner import CaseRunner
 from fuzzspec.execution.prepared import PreparedCase
 from fuzzspec.model.case import Case
-from fuzzspec.model.ops import OPS
-from fuzzspec.model.semantics import Unchecked
-from fuzzspec.triage.moves import axes, inputs, lengths, steps
+from fuzzspec.ops import OPS
+from fuzzspec.triage.moves import axes, inputs, lengths, options, steps
 
 EARLIER_CALLS_SHRUNK = 3
 Move = Callable[[PreparedCase], Iterable[Case]]
@@ -25,10 +25,11 @@ SIMPLIFICATIONS: tuple[Move, ...] = (
     lambda prepared: steps.earlier_ends(prepared.case),
     steps.fewer_steps,
     lambda prepared: steps.unshared(prepared.case),
+    lambda prepared: steps.plainer_effects(prepared.case),
     named,
     lambda prepared: lengths.not_empty(prepared.case),
     lambda prepared: inputs.plainer_layouts(prepared.case),
-    steps.plainer_options,
+    options.plainer_options,
     lambda prepared: inputs.plainer_dtypes(prepared.case, ["float32"]),
     inputs.plainer_values,
     lengths.shorter,
@@ -57,7 +58,7 @@ class Shrinker:
         def plainer_op(prepared: PreparedCase) -> Iterable[Case]:
             before = list(OPS)[: list(OPS).index(prepared.case.op)]
             wanted = set(relatives(prepared.case.op)) & set(self.runner.job.ops)
-            yield from steps.with_op(prepared, filter(wanted.__contains__, before))
+            yield from options.with_op(prepared, filter(wanted.__contains__, before))
             yield from steps.plainer_consumers(prepared.case, self.runner.job.ops)
 
         target = self.runner.started.target

@@ -2,43 +2,13 @@ import hashlib
 
 import numpy as np
 import pytest
-from helpers import drawn_cases, expected
 
 from fuzzspec.model.arrays import input_arrays
-from fuzzspec.model.calls import calls_of
-from fuzzspec.model.case import Case, Input, Layout, Recipe, Step
+from fuzzspec.model.case import Case, Input, Layout, Recipe
 from fuzzspec.model.dtypes import CARRIER, DTYPES
-from fuzzspec.model.editing import prefix, with_literals
-from fuzzspec.model.ops import OPS
 from fuzzspec.model.recipes import RECIPES, flat_values
-from fuzzspec.model.semantics import Unchecked
-from fuzzspec.store.cases import case_text, parse_case
-
-
-@pytest.mark.parametrize("op", OPS)
-def test_drawn_cases_round_trip_with_their_values(op):
-    for case in drawn_cases(op, 40):
-        stored = with_literals(case, 64)
-        loaded = parse_case(case_text(stored))
-        assert loaded == stored
-        for before, after in zip(
-            input_arrays(case).values, input_arrays(loaded).values, strict=True
-        ):
-            np.testing.assert_array_equal(before, after)
-
-
-@pytest.mark.parametrize("op", OPS)
-def test_inferred_shapes_are_numpys(op):
-    compared = 0
-    for case in drawn_cases(op, 80):
-        try:
-            outputs = expected(case).outputs
-        except Unchecked:
-            continue
-        for output in outputs:
-            assert output.value.shape == case.concrete(calls_of(case)[-1].shape)
-            compared += 1
-    assert compared > 50
+from fuzzspec.model.step import Step
+from fuzzspec.program.editing import prefix
 
 
 @pytest.mark.parametrize(

@@ -7,10 +7,11 @@ import numpy as np
 import pytest
 from helpers import case_of, expected, passes
 
-from fuzzspec.model.case import Case, Input, Recipe, Step
+from fuzzspec.model.case import Case, Input, Recipe
 from fuzzspec.model.recipes import flat_values
-from fuzzspec.model.semantics import Semantics
+from fuzzspec.model.step import Step
 from fuzzspec.oracles.compare import Tolerance, strength_of
+from fuzzspec.program.semantics import Semantics
 
 RECIPES = ["floats", "offset", "scales", "below_zero", "tiny", "distinct"]
 FLOATS = ["float32", "float64"]

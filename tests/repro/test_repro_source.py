@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 from helpers import drawn_cases, searched_cases
 
+from fuzzspec.errors import Unchecked
 from fuzzspec.execution.case_runner import CaseRunner
 from fuzzspec.execution.job import Job
 from fuzzspec.execution.prepared import PreparedProgram, prepare
-from fuzzspec.model.semantics import Unchecked
 from fuzzspec.repro.array_source import input_lines
 from fuzzspec.targets.registry import target_for
 from fuzzspec.targets.spec import parse_spec

@@ -7,8 +7,8 @@ import pytest
 
 from fuzzspec.execution.job import Job
 from fuzzspec.execution.pools import InlinePool
-from fuzzspec.model.ops import FIRST_OPS, SEARCHED_OPS
-from fuzzspec.model.scope import Scope
+from fuzzspec.ops import FIRST_OPS, SEARCHED_OPS
+from fuzzspec.program.scope import Scope
 from fuzzspec.search.clock import Budget
 from fuzzspec.search.draws import Draw, drawn_programs, plain_programs
 from fuzzspec.search.events import Activity

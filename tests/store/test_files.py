@@ -48,7 +48,7 @@ def test_a_typed_case_in_any_letter_case_with_crlf_and_a_mark(tmp_path):
         (typed({"shape": [10**9, 10**9]}), "past the limit"),
         (typed({"shape": [0, 10**12], "values": []}), "past the limit"),
         (typed({"shape": [-1]}), "no length"),
-        (typed(steps=[STEP] * 9), "9 steps are past the limit of 8"),
+        (typed(steps=[STEP] * 17), "17 steps are past the limit of 16"),
         (typed({"layout": {"order": [0, 0]}}), "layout"),
         (typed(step={"op": "transpose", "axis": None, "axes": 10**9}), "axes is 1000000000, past"),
         (typed(step={"axis": 10**30}), "axis is 1000"),

@@ -2,14 +2,15 @@
 
 import numpy as np
 import pytest
-from helpers import drawn_cases
+from helpers import drawn_cases, searched_cases
 from hypothesis import find, given, settings
 
 import fuzzspec
-from fuzzspec.model.calls import calls_of, largest_tensor
 from fuzzspec.model.dtypes import DTYPES
-from fuzzspec.model.scope import Scope
 from fuzzspec.model.wiring import normal_axes
+from fuzzspec.ops.parts.options import Flag
+from fuzzspec.program.calls import calls_of, largest_tensor
+from fuzzspec.program.scope import Scope
 
 
 @pytest.fixture(scope="module")
@@ -78,6 +79,21 @@ def test_narrowing(case):
     (array,), options = fuzzspec.arguments_of(case)
     assert (array.dtype, array.ndim) == (np.float32, 2)
     assert options in ({"axis": 0}, {"axis": 1})
+
+
+def test_the_search_draws_from_the_strategy_that_users_get(start, monkeypatch):
+    """A change to the one definition shows in both."""
+    monkeypatch.setattr(Flag, "draw", lambda *_: True)
+    searched = searched_cases(start("module:numpy"), "max", 60)
+    given_to_users = find(fuzzspec.strategies.cases("max"), lambda case: True)
+    assert all(case.steps[-1].keepdims for case in [*searched, given_to_users])
+
+
+def test_numbers_on_either_side_and_some_gradients():
+    cases = list(drawn_cases("subtract", 300))
+    sides = {at for case in cases for at, x in enumerate(case.steps[-1].args) if x in (2, 0.5)}
+    assert sides == {0, 1}
+    assert any(0 < len(case.differentiated()) < len(case.inputs) for case in cases)
 
 
 def test_hypothesis_shrinks_to_a_plain_array():

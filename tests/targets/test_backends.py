@@ -3,14 +3,13 @@
 import numpy as np
 import pytest
 from helpers import case_of, outcome_on, searched_cases
-from msgspec.structs import replace
 
-from fuzzspec.errors import TargetUnavailable
+from fuzzspec.errors import TargetUnavailable, Unchecked
 from fuzzspec.execution.case_runner import CaseRunner
 from fuzzspec.execution.job import Job
-from fuzzspec.model.case import Case, Input, Layout, Step
-from fuzzspec.model.ops import OPS
-from fuzzspec.model.semantics import Unchecked
+from fuzzspec.model.case import Case, Input, Layout
+from fuzzspec.model.step import Step
+from fuzzspec.ops import OPS
 from fuzzspec.store.cases import case_text
 
 CPU_TARGETS = [
@@ -69,8 +68,12 @@ def test_every_op_is_spelled_so_that_it_runs(start, name):
             return not (outcome.failure or outcome.unchecked or refused)
 
         # A constant has no input to trace, so it only ever feeds another step.
-        for op in filter(started.target.has_op, sorted(OPS.keys() - {"full"})):
-            assert any(map(agrees, searched_cases(started, op, 200))), op
+        for op in filter(started.target.offers, [name for name in OPS if OPS[name].operands]):
+            cases = [case for case in searched_cases(started, op, 300) if len(case.steps) == 1]
+            phases = {case.phase for case in cases}
+            assert "forward" in phases, op
+            for phase in phases - {"accumulate"}:  # MXNet has real bugs there for whole ops.
+                assert any(agrees(case) for case in cases if case.phase == phase), (op, phase)
 
 
 def test_a_real_bug_is_a_finding_and_a_declared_limit_is_not(start):
@@ -91,7 +94,7 @@ def test_a_documented_difference_is_checked_as_documented(start):
 def test_a_late_mxnet_error_is_blamed_on_its_own_case(start):
     started = start("mxnet")
     good = case_of("cumsum", np.ones(3, "float32"), axis=0)
-    bad = replace(good, steps=(replace(good.steps[0], axis=-1),))
+    bad = case_of("cumsum", np.ones(3, "float32"), axis=-1)
     with CaseRunner(started, Job(started.target.spec)) as runner:
         failures = [runner.run(case)[0].failure for case in (good, bad, good)]
     assert [failure and failure.kind for failure in failures] == [None, "exception", None]

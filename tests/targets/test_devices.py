@@ -8,8 +8,9 @@ from helpers import outcome_on
 from fuzzspec.execution.job import Job
 from fuzzspec.execution.prepared import PreparedProgram
 from fuzzspec.execution.started import StartedTarget, StartedTargets
-from fuzzspec.model.case import Case, Input, Layout, Step
+from fuzzspec.model.case import Case, Input, Layout
 from fuzzspec.model.report import KnownFinding
+from fuzzspec.model.step import Step
 from fuzzspec.targets.jax import JaxTarget
 from fuzzspec.targets.mxnet import MXNetTarget
 from fuzzspec.targets.pytensor import PyTensorTarget

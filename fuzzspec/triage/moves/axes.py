@@ -5,11 +5,20 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from fuzzspec.model.calls import Call
-from fuzzspec.model.case import SIZE_INDEX, STEP_NAMES, Case, Input, Layout, Length, Shape, Step
-from fuzzspec.model.editing import with_compact_sizes, with_input, with_lengths_replaced, with_step
-from fuzzspec.model.ops import OPS
-from fuzzspec.model.wiring import normal_axes, paired_axes, spelled
+from fuzzspec.model.case import Case, Input, Layout
+from fuzzspec.model.lengths import SIZE_INDEX, Length, Shape
+from fuzzspec.model.step import Step
+from fuzzspec.ops.parts.call import Call
+from fuzzspec.ops.parts.options import Kept
+from fuzzspec.program.calls import stated_shapes
+from fuzzspec.program.editing import (
+    edited,
+    with_compact_sizes,
+    with_input,
+    with_lengths_replaced,
+    with_step,
+    written_shapes,
+)
 
 Axis = tuple[str, int]  # A value's name, and a position in its shape.
 
@@ -21,7 +30,8 @@ def connected_axes(case: Case, calls: Sequence[Call]) -> list[frozenset[Axis]]:
     for name, operand in case.named_inputs().items():
         if operand.overlaps:
             groups += [{(name, at), (operand.overlaps, at)} for at in range(len(operand.shape))]
-    for name, call in zip(STEP_NAMES, calls, strict=False):
+    for call in calls:
+        results = [*call.names, *filter(None, [call.step.into])]
         members: dict[int, set[Axis]] = {}
         operands = call.wiring.operands if call.wiring else ()
         for arg, labels in zip(call.step.args, operands, strict=False):
@@ -29,7 +39,7 @@ def connected_axes(case: Case, calls: Sequence[Call]) -> list[frozenset[Axis]]:
                 members.setdefault(label, set()).add((str(arg), axis))
         for axis, labels in enumerate(call.wiring.result if call.wiring else ()):
             owner = labels[0] if len(labels) == 1 else -1 - axis
-            members.setdefault(owner, set()).add((name, axis))
+            members.setdefault(owner, set()).update((name, axis) for name in results)
         groups += members.values()
     merged: list[set[Axis]] = []
     for group in groups:
@@ -40,8 +50,8 @@ def connected_axes(case: Case, calls: Sequence[Call]) -> list[frozenset[Axis]]:
 
 def with_named_lengths(case: Case, calls: Sequence[Call]) -> Case:
     """One size for each set of lengths that have to agree, so that each can change alone."""
-    if any(step.op == "reshape" for step in case.steps):  # It ties lengths that no label shows.
-        shapes = [x.shape for x in case.inputs] + [step.shape or () for step in case.steps]
+    if _has_hidden_ties(case, calls):
+        shapes = written_shapes(case)
         literal = sorted({n for shape in shapes for n in shape if isinstance(n, int) and n != 1})
         free = list(SIZE_INDEX)[len(case.sizes) :]
         case = with_lengths_replaced(case, dict(zip(literal, free, strict=False)))
@@ -57,12 +67,18 @@ def with_named_lengths(case: Case, calls: Sequence[Call]) -> Case:
 
     inputs = tuple(replace(x, shape=named(n, x.shape)) for n, x in case.named_inputs().items())
     steps = tuple(
-        step if step.shape is None else replace(step, shape=named(name, step.shape))
-        for name, step in case.named_steps().items()
+        edited(c.step, **{key: named(c.names[0], x) for key, x in stated_shapes(c.step).items()})
+        for c in calls
     )
     if len(names) > len(SIZE_INDEX):
         return case
     return replace(case, inputs=inputs, steps=steps, sizes=tuple(length for _, length in names))
+
+
+def _has_hidden_ties(case: Case, calls: Sequence[Call]) -> bool:
+    """Whether lengths have to agree in ways that no label shows."""
+    ranged = any(x.within and not isinstance(x.within[1], float) for x in case.inputs)
+    return ranged or any(call.wiring and call.wiring.regroups for call in calls)
 
 
 def fewer_axes(case: Case, calls: Sequence[Call]) -> Iterator[Case]:
@@ -71,12 +87,8 @@ def fewer_axes(case: Case, calls: Sequence[Call]) -> Iterator[Case]:
     leading = [frozenset([(name, 0)]) for name, x in case.named_inputs().items() if x.shape]
     for dropped in groups + leading + pairs * (len(case.inputs) > 1):
         smaller = _without(case, calls, dropped)
-        if smaller.inputs != case.inputs or _shapes(smaller) != _shapes(case):
+        if written_shapes(smaller) != written_shapes(case):
             yield with_compact_sizes(smaller)
-
-
-def _shapes(case: Case) -> list[Shape | None]:
-    return [step.shape for step in case.steps]
 
 
 def _without(case: Case, calls: Sequence[Call], dropped: frozenset[Axis]) -> Case:
@@ -85,8 +97,8 @@ def _without(case: Case, calls: Sequence[Call], dropped: frozenset[Axis]) -> Cas
 
     inputs = tuple(_input(x, kept(n, len(x.shape))) for n, x in case.named_inputs().items())
     steps = tuple(
-        _step(call, list(map(kept, call.step.args, call.ranks)), kept(name, len(call.shape)))
-        for name, call in zip(STEP_NAMES, calls, strict=False)
+        _step(c, Kept(list(map(kept, c.step.args, c.ranks)), kept(c.names[0], len(c.shape))))
+        for c in calls
     )
     return replace(case, inputs=inputs, steps=steps)
 
@@ -100,39 +112,11 @@ def _input(operand: Input, kept: list[int]) -> Input:
     return replace(operand, shape=tuple(operand.shape[axis] for axis in kept), layout=layout)
 
 
-def _step(call: Call, kept: list[list[int]], kept_result: list[int]) -> Step:
-    step, wiring = call.step, call.wiring
-    if wiring is None:  # An axis out of range stays so.
-        lost = call.ranks[0] - len(kept[0]) if kept else 0
-        if isinstance(step.axis, int):
-            return replace(step, axis=step.axis + (lost if step.axis < 0 else -lost))
-        return step
-    if step.shape is not None:
-        return replace(step, shape=tuple(step.shape[axis] for axis in kept_result))
-    if step.op == "einsum":
-        terms = [
-            tuple(labels[at] for at in k) for labels, k in zip(wiring.operands, kept, strict=True)
-        ]
-        output = tuple(label for label in wiring.kept if any(label in term for term in terms))
-        return replace(step, subscripts=f"{','.join(map(spelled, terms))}->{spelled(output)}")
-    if step.op == "tensordot":
-        left, right = map(_renumbered, paired_axes(step, call.ranks), call.ranks, kept)
-        return replace(step, axes=(left, right) if isinstance(step.axes, tuple) else len(left))
-    if step.op == "transpose" and step.axes is not None:
-        return replace(step, axes=_renumbered(wiring.kept, call.ranks[0], kept[0]))
-    if isinstance(step.axis, tuple):
-        return replace(step, axis=_renumbered(step.axis, call.ranks[0], kept[0]))
-    if step.axis is not None:
-        axes = _renumbered((step.axis,), call.ranks[0], kept[0])
-        if axes or "axis" not in OPS[step.op].required:
-            return replace(step, axis=axes[0] if axes else None)
-    return step
-
-
-def _renumbered(axes: tuple[int, ...], rank: int, kept: list[int]) -> tuple[int, ...]:
-    return tuple(
-        kept.index(axis % rank) - len(kept) * (axis < 0) for axis in axes if axis % rank in kept
-    )
+def _step(call: Call, kept: Kept) -> Step:
+    declared, given = call.op.options, call.options
+    # An option that is left out may still stand for some axes, as tensordot's does.
+    named = [name for name in given if name in call.step.options or declared[name].names_axes]
+    return edited(call.step, **{n: declared[n].with_axes(given[n], call, kept) for n in named})
 
 
 def more_axes(case: Case, calls: Sequence[Call]) -> Iterator[Case]:
@@ -148,11 +132,8 @@ def more_axes(case: Case, calls: Sequence[Call]) -> Iterator[Case]:
         yield with_input(grown, at, shape=(*operand.shape, size), layout=behind)
         ahead = Layout(order and (0, *(n + 1 for n in order)), strides and ("dense", *strides))
         grown = with_input(grown, at, shape=(size, *operand.shape), layout=ahead)
-        if call.wiring and call.step.axis is not None:
-            axes = tuple(axis + 1 for axis in normal_axes(call.step.axis, call.ranks[0]))
-            written = call.step.axis if isinstance(call.step.axis, tuple) else (call.step.axis,)
-            axes = tuple(old if old < 0 else new for old, new in zip(written, axes, strict=True))
-            grown = with_step(
-                grown, -1, axis=axes if isinstance(call.step.axis, tuple) else axes[0]
-            )
+        if call.wiring:
+            given, declared = call.step.options, call.op.options
+            moved = {name: declared[name].with_leading_axis(x) for name, x in given.items()}
+            grown = with_step(grown, -1, **moved)
         yield grown

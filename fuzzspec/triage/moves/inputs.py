@@ -8,9 +8,10 @@ from msgspec.structs import replace
 from fuzzspec.execution.prepared import PreparedCase
 from fuzzspec.model.case import COUNTING, PLAIN_LAYOUT, Case, Layout, Number, Recipe
 from fuzzspec.model.dtypes import DTYPES, INEXACT, KIND, rounded_to
-from fuzzspec.model.editing import with_input, with_inputs, with_step
 from fuzzspec.model.recipes import RECIPES, literals_of, parsed_literals
-from fuzzspec.model.scope import STRIDES
+from fuzzspec.program.calls import steering_values
+from fuzzspec.program.editing import with_input, with_inputs, with_step
+from fuzzspec.program.scope import STRIDES
 
 FEW_VALUES = 16
 _NAMES = list(RECIPES)
@@ -60,21 +61,24 @@ def other_layouts(case: Case) -> Iterator[Case]:
 
 
 def dtypes_in(case: Case) -> list[str]:
-    dtypes = [x.dtype for x in case.inputs] + [s.dtype for s in case.steps if s.op == "full"]
-    return [dtype for dtype in dict.fromkeys(dtypes) if dtype]
+    """Of the inputs and constants that steps compute with."""
+    steering = steering_values(case)
+    dtypes = [x.dtype for name, x in case.named_inputs().items() if name not in steering]
+    return list(dict.fromkeys(dtypes + [step.dtype for step in case.steps if not step.args]))
 
 
 def with_dtype(case: Case, old: str, new: str) -> Case:
-    """Every input and constant of one dtype in another."""
-    for at, operand in enumerate(case.inputs):
-        if operand.dtype == old:
+    """Every such input and constant of one dtype in another."""
+    steering = steering_values(case)
+    for at, (name, operand) in enumerate(case.named_inputs().items()):
+        if operand.dtype == old and name not in steering:
             values = operand.values
             if not isinstance(values, Recipe):
                 array = parsed_literals(values, old)
                 values = literals_of(rounded_to(array if KIND[new] == "c" else array.real, new))
             case = with_input(case, at, dtype=new, values=values)
     for at, step in enumerate(case.steps):
-        if step.op == "full" and step.dtype == old:
+        if not step.args and step.dtype == old:
             case = with_step(case, at, dtype=new)
     return case
 
@@ -88,7 +92,7 @@ def plainer_dtypes(case: Case, among: Sequence[str] = DTYPES) -> Iterator[Case]:
             if new in among:
                 yield with_dtype(case, old, new)
     for at, step in enumerate(case.steps):
-        if step.dtype and step.op != "full":
+        if step.dtype and step.args:
             earlier = DTYPES[: DTYPES.index(step.dtype)]
             yield from (with_step(case, at, dtype=new) for new in earlier if new in among)
 

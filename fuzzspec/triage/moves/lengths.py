@@ -9,8 +9,8 @@ from msgspec.structs import replace
 from fuzzspec.execution.prepared import PreparedCase
 from fuzzspec.model.arrays import WHOLE
 from fuzzspec.model.case import COUNTING, Case, Recipe
-from fuzzspec.model.editing import with_inputs, with_sizes
 from fuzzspec.model.recipes import literals_of
+from fuzzspec.program.editing import with_inputs, with_sizes
 from fuzzspec.triage.moves.steps import MOST_LITERALS
 
 # A failure can need one past a multiple of a block, so halving alone would step over the shortest.

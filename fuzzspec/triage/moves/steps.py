@@ -1,23 +1,20 @@
-"""Fewer steps, plainer options, and other ops."""
+"""Fewer steps, and fewer ties between them."""
 
 from collections.abc import Iterable, Iterator
-from typing import Any
 
 import numpy as np
 from msgspec.structs import replace
 
 from fuzzspec.execution.prepared import PreparedCase
-from fuzzspec.model.calls import Call
-from fuzzspec.model.case import PARTS, PHASES, STEP_NAMES, Case, Input, Layout, Step, Stride
+from fuzzspec.model.case import PHASES, Case, Input, Layout, step_behind
 from fuzzspec.model.dtypes import rounded_to
-from fuzzspec.model.editing import prefix, rebuilt, with_step
 from fuzzspec.model.limits import MOST_INPUTS
-from fuzzspec.model.ops import BLANK_STEP, OPS, given_options
 from fuzzspec.model.recipes import literals_of
-from fuzzspec.model.wiring import normal_axes, paired_axes
+from fuzzspec.ops import OPS
+from fuzzspec.ops.parts.call import Call
+from fuzzspec.program.editing import prefix, rebuilt, with_input, with_step
 
 MOST_LITERALS = 4096
-CONSUMERS: dict[str, tuple[int, ...]] = {"sum": (), "add": (2,)}  # With their other operands.
 
 
 def earlier_ends(case: Case) -> Iterator[Case]:
@@ -30,53 +27,70 @@ def earlier_ends(case: Case) -> Iterator[Case]:
 def fewer_steps(prepared: PreparedCase) -> Iterator[Case]:
     case = prepared.case
     inputs, steps = case.named_inputs(), case.named_steps()
-    feeders = list(zip(STEP_NAMES, prepared.program.calls[:-1], strict=False))
-    for name, call in reversed(feeders):
-        others = {other: step for other, step in steps.items() if other != name}
-        for stand_in in _stand_ins(prepared, name, call) if len(inputs) < MOST_INPUTS else ():
-            yield rebuilt(case, {**inputs, name: stand_in}, others)
-        for arg in dict.fromkeys(arg for arg in call.step.args if isinstance(arg, str)):
-            bypassed = {
-                other: replace(step, args=tuple(arg if old == name else old for old in step.args))
-                for other, step in others.items()
-            }
-            yield rebuilt(case, inputs, bypassed)
+    for call in reversed(prepared.program.calls[:-1]):
+        others = {name: step for name, step in steps.items() if name != step_behind(call.names[0])}
+        if len(inputs) + len(call.names) <= MOST_INPUTS:
+            results = zip(call.names, call.result_dtypes, strict=True)
+            each = [_stand_ins(prepared, call, name, dtype) for name, dtype in results]
+            for stand_ins in zip(*each, strict=True):
+                yield rebuilt(case, inputs | dict(zip(call.names, stand_ins, strict=True)), others)
+        for arg in dict.fromkeys(call.step.names):
+            bypass = dict.fromkeys(call.names, arg)
+            yield rebuilt(case, inputs, {name: x.renamed(bypass) for name, x in others.items()})
 
 
-def _stand_ins(prepared: PreparedCase, name: str, call: Call) -> Iterator[Input]:
-    """Inputs that could take the place of a step: plain, with its values, and in its layout."""
-    plain = Input(call.shape, call.result.dtype)
+def _stand_ins(prepared: PreparedCase, call: Call, name: str, dtype: str) -> Iterator[Input]:
+    """Inputs that could take the place of a result: plain, with its values, and in its layout."""
+    exact = plain = Input(call.shape, dtype)
     yield plain
-    value = prepared.expectation.forward.values[name].value
-    exact = plain
+    value = prepared.expectation.forward.values[name].estimate.value
     if value.size <= MOST_LITERALS:
-        exact = replace(plain, values=literals_of(rounded_to(value, plain.dtype)))
+        exact = replace(plain, values=literals_of(rounded_to(value, dtype)))
         yield exact
-    rank = len(call.shape)
-    if call.step.op == "transpose" and call.wiring and rank > 1:
-        yield replace(exact, layout=Layout(tuple(map(int, np.argsort(call.wiring.kept)))))
-    if call.step.op in ("flip", "take"):
-        stride: Stride = "reversed" if call.step.op == "flip" else "step"
+    yield from (replace(exact, layout=layout) for layout in _layouts_left_by(call))
+
+
+def _layouts_left_by(call: Call) -> Iterator[Layout]:
+    rank, wiring = len(call.shape), call.wiring
+    if call.op.aliases == "always" and wiring and rank > 1:
+        yield Layout(tuple(map(int, np.argsort(wiring.kept))))
+    if stride := call.op.leaves:
         for axis in range(rank):
-            strides = tuple(stride if at == axis else "dense" for at in range(rank))
-            yield replace(exact, layout=Layout((), strides))
-    if call.step.op == "broadcast_to" and rank:
+            yield Layout((), tuple(stride if at == axis else "dense" for at in range(rank)))
+    if call.op.family == "broadcast" and rank:
         source = (1,) * (rank - call.ranks[0]) + call.operands[0].shape
-        yield replace(
-            exact, layout=Layout((), tuple("zero" if n == 1 else "dense" for n in source))
-        )
+        yield Layout((), tuple("zero" if length == 1 else "dense" for length in source))
 
 
 def plainer_consumers(case: Case, among: Iterable[str]) -> Iterator[Case]:
     """A step can go wrong in a way that any later step reveals, and none is to blame for."""
     *_, last = steps = case.named_steps()
-    feeders = [arg for arg in case.steps[-1].args if arg in steps]
-    for op, others in CONSUMERS.items():
-        if op == case.op:
+    feeders = [name for name in case.steps[-1].names if step_behind(name) in steps]
+    for op in OPS.values():
+        if op.plain_consumer is None:
+            continue
+        if op.name == case.op:
             return
-        for feeder in feeders if op in among else ():
-            consumer = Step(op, (feeder, *others))
+        for feeder in feeders if op.name in among else ():
+            consumer = op.step((feeder, *op.plain_consumer))
             yield rebuilt(case, case.named_inputs(), {**steps, last: consumer})
+
+
+def plainer_effects(case: Case) -> Iterator[Case]:
+    """Fewer results and writes, every gradient, and a number after its tensor."""
+    edits = [
+        replace(case, returns=tuple(other for other in case.returns if other != name))
+        for name in case.returns
+    ]
+    for at, step in enumerate(case.steps):
+        if step.into:
+            edits.append(with_step(case, at, into=None))
+        if len(step.args) == 2 and not isinstance(step.args[0], str):
+            edits.append(with_step(case, at, args=step.args[::-1]))
+    edits += [
+        with_input(case, at, constant=False) for at, x in enumerate(case.inputs) if x.constant
+    ]
+    return (rebuilt(edit, edit.named_inputs(), edit.named_steps()) for edit in edits)
 
 
 def unshared(case: Case) -> Iterator[Case]:
@@ -89,92 +103,7 @@ def unshared(case: Case) -> Iterator[Case]:
     for name, step in steps.items():
         for at, arg in enumerate(step.args):
             if arg in seen and isinstance(arg, str) and len(inputs) < MOST_INPUTS:
-                copy = replace(step, args=(*step.args[:at], "copy", *step.args[at + 1 :]))
+                copy = step.with_args((*step.args[:at], "copy", *step.args[at + 1 :]))
                 yield rebuilt(case, {**inputs, "copy": inputs[arg]}, {**steps, name: copy})
             if arg in inputs:
                 seen.add(arg)
-
-
-def plainer_options(prepared: PreparedCase) -> Iterator[Case]:
-    for at, call in reversed(list(enumerate(prepared.program.calls))):
-        step = call.step
-        for name in given_options(step):
-            if name not in OPS[step.op].required and step.op != "tensordot":
-                yield with_step(prepared.case, at, **{name: getattr(BLANK_STEP, name)})
-        for change in _plainer(call):
-            if any(getattr(step, name) != value for name, value in change.items()):
-                yield with_step(prepared.case, at, **change)
-        if step.op == "einsum" and call.wiring and len(step.args) > 1:
-            yield from _without_an_operand(prepared.case, at, call)
-
-
-def _plainer(call: Call) -> Iterator[dict[str, Any]]:
-    step, wiring = call.step, call.wiring
-    if step.ddof > 1:
-        yield {"ddof": 1}
-    if step.part:
-        yield {"part": next(iter(PARTS))}
-    if isinstance(step.axis, tuple):
-        yield from ({"axis": axis} for axis in step.axis)
-        for at in range(len(step.axis)) if len(step.axis) > 2 else ():
-            yield {"axis": step.axis[:at] + step.axis[at + 1 :]}
-    if wiring is None:
-        return
-    if step.axis is not None:
-        axes = normal_axes(step.axis, call.ranks[0])
-        yield {"axis": axes if isinstance(step.axis, tuple) else axes[0]}
-        if isinstance(step.axis, tuple):
-            yield {"axis": tuple(sorted(step.axis, key=lambda axis: axis % call.ranks[0]))}
-    if step.op == "tensordot" and not isinstance(step.axes, int):
-        left, right = paired_axes(step, call.ranks)
-        yield {"axes": len(left)}
-        if step.axes is not None:
-            pairs = sorted(zip(left, right, strict=True))
-            yield {"axes": (tuple(a for a, _ in pairs), tuple(b for _, b in pairs))}
-    if step.op == "einsum":
-        yield {"subscripts": wiring.subscripts}
-
-
-def _without_an_operand(case: Case, at: int, call: Call) -> Iterator[Case]:
-    assert call.wiring is not None
-    terms, _, output = call.wiring.subscripts.partition("->")
-    for drop in range(len(call.step.args)):
-        kept = ",".join(term for index, term in enumerate(terms.split(",")) if index != drop)
-        subscripts = f"{kept}->{''.join(letter for letter in output if letter in kept)}"
-        args = call.step.args[:drop] + call.step.args[drop + 1 :]
-        smaller = with_step(case, at, args=args, subscripts=subscripts)
-        yield rebuilt(smaller, smaller.named_inputs(), smaller.named_steps())
-
-
-def other_options(prepared: PreparedCase) -> Iterator[Case]:
-    call, declared = prepared.program.calls[-1], OPS[prepared.case.op]
-    changes: list[dict[str, Any]] = [{"keepdims": not call.step.keepdims}, {"ddof": 1}]
-    if declared.family == "reduction":
-        rank = call.ranks[0]
-        changes += [{"axis": axis} for axis in (None, *range(rank), -1, -rank)]
-        changes += [{"axis": tuple(range(rank))}] * (not declared.one_axis)
-    if call.step.op == "tensordot" and call.wiring:
-        changes.append({"axes": paired_axes(call.step, call.ranks)})
-    for change in changes:
-        if set(change) <= set(declared.options):
-            yield with_step(prepared.case, -1, **change)
-
-
-def with_op(prepared: PreparedCase, ops: Iterable[str]) -> Iterator[Case]:
-    """The same operands under other ops."""
-    case, call = prepared.case, prepared.program.calls[-1]
-    for name in ops:
-        op, options = OPS[name], given_options(call.step)
-        if name == case.op or len(call.step.args) not in op.operands:
-            continue
-        variants = [{key: value for key, value in options.items() if key in op.options}]
-        if name == "einsum" and call.wiring:
-            variants = [{"subscripts": call.wiring.subscripts}]
-        elif name == "tensordot":
-            variants = [{"axes": 1}, {"axes": 0}]
-            if case.op in ("dot", "inner"):
-                variants.append({"axes": paired_axes(call.step, call.ranks)})
-        for chosen in variants:
-            tuple_axis = op.one_axis and isinstance(chosen.get("axis"), tuple)
-            if set(op.required) <= set(chosen) and not tuple_axis:
-                yield replace(case, steps=(*case.steps[:-1], Step(name, call.step.args, **chosen)))

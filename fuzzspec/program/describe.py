@@ -1,8 +1,8 @@
 """A case in one line, for people."""
 
-from fuzzspec.model.case import COUNTING, Case, Input, Recipe, Step
-from fuzzspec.model.editing import with_concrete_sizes, with_literals
-from fuzzspec.model.ops import given_options
+from fuzzspec.model.case import COUNTING, Case, Input, Recipe
+from fuzzspec.model.step import Step
+from fuzzspec.program.editing import with_concrete_sizes, with_literals
 
 STRIDE_WORDS = {
     "offset": "offset",
@@ -17,17 +17,28 @@ VALUES_SHOWN = 8
 def describe(case: Case) -> str:
     case = with_concrete_sizes(with_literals(case, VALUES_SHOWN))
     text: dict[object, str] = {}
+    statements = []
+    # Calls nest, unless their order matters or a result has to be referred to.
+    nested = not case.returns and not any(
+        step.into or any("_" in name for name in step.names) for step in case.steps
+    )
     for name, step in case.named_steps().items():
-        text[name] = _call(step, [text.get(arg, str(arg)) for arg in step.args])
+        call = _call(step, [text.get(arg, str(arg)) for arg in step.args])
+        if nested:
+            text[name], statements = call, [call]
+        else:
+            statements.append(f"{name} = {f'{step.into}[...] = ' if step.into else ''}{call}")
+    statements += [f"also {name}" for name in case.returns]
     inputs = "; ".join(f"{name} = {_input(x)}" for name, x in case.named_inputs().items())
-    line = PHASE_WORDS.get(case.phase, "") + text[name] + (f" with {inputs}" if inputs else "")
+    line = PHASE_WORDS.get(case.phase, "") + ", ".join(statements)
+    line += f" with {inputs}" if inputs else ""
     if not case.static:
         line += "; dynamic shapes"
     return line + (f"; after {len(case.earlier)} earlier call(s)" if case.earlier else "")
 
 
 def _call(step: Step, args: list[str]) -> str:
-    options = [f"{name}={value!r}" for name, value in given_options(step).items()]
+    options = [f"{name}={value!r}" for name, value in step.options.items()]
     return f"{step.op}({', '.join(args + options)})"
 
 
@@ -40,6 +51,9 @@ def _input(operand: Input) -> str:
     elif operand.values != COUNTING:
         specials = [f"{value} at {position}" for position, value in operand.values.specials]
         words.append(f"({', '.join([operand.values.name, *specials])})")
+    if operand.within:
+        words.append(f"wrapped into [{operand.within[0]}, {operand.within[1]})")
+    words += ["constant"] * operand.constant
     if operand.layout.order:
         words.append("transposed" if len(operand.shape) == 2 else f"order {operand.layout.order}")
     words += [

@@ -1,23 +1,14 @@
 """What counts as right for a target: NumPy's rules, unless the target declares its own."""
 
 from collections.abc import Sequence
-from typing import Literal, NamedTuple
+from typing import Literal
 
 import numpy as np
 
-from fuzzspec.model.case import Shape, Step
-from fuzzspec.model.dtypes import HALVES, INEXACT, KIND
-from fuzzspec.model.ops import AVERAGES, OPS
-
-
-class Unchecked(Exception):
-    """The case cannot be checked. The message is the reason that the report gives."""
-
-
-class Operand(NamedTuple):
-    shape: Shape
-    dtype: str
-    scalar: int | float | None = None  # A Python number, which takes its dtype from the others.
+from fuzzspec.model.dtypes import HALVES, INEXACT, KIND, bits
+from fuzzspec.model.step import Step
+from fuzzspec.ops import OPS
+from fuzzspec.ops.parts.call import Operand
 
 
 class Semantics:
@@ -25,7 +16,9 @@ class Semantics:
 
     flushes_to_zero = False
     half_accumulators: tuple[str, ...] = ()  # Ops that hold partial results of half types in half.
-    unwidened: tuple[str, ...] = ()  # Of sum, prod and cumsum, those that keep an integer dtype.
+    unwidened: tuple[str, ...] = ()  # The totals, such as sum, that keep an integer dtype.
+    # What a function such as exp gives for bool and integers of 8, 16, 32 and 64 bits.
+    floats_for_integers = ("float16", "float32", "float64", "float64")
     adds_integers_first = False  # Whether a mean of integers divides their 64-bit sum.
     gradient_keeps_dtype = True
     cancels_terms = False  # Whether x - x may become 0 even where x is NaN or infinite.
@@ -57,7 +50,7 @@ class Semantics:
         return dtype
 
     def sum_dtype(self, step: Step, dtype: str) -> str:
-        """Of sum, prod and cumsum, for integers and bool."""
+        """Of a total such as sum, for integers and bool."""
         if step.op in self.unwidened and dtype != "bool":
             return dtype
         return "uint64" if KIND[dtype] == "u" else "int64"
@@ -70,18 +63,13 @@ class Semantics:
         """The dtype that the step computes in. For var and std it may be complex."""
         if step.dtype is not None:
             return step.dtype
-        if step.op in ("argmax", "argmin"):
-            return "int64"
-        if OPS[step.op].family == "write":
-            return operands[0].dtype
-        dtype = self.common_dtype(step, operands)
-        if dtype in INEXACT:
+        rule = OPS[step.op].dtype
+        dtype = operands[0].dtype if rule == "first" else self.common_dtype(step, operands)
+        if dtype in INEXACT or rule in ("common", "first"):
             return dtype
-        if step.op in ("sum", "prod", "cumsum"):
-            return self.sum_dtype(step, dtype)
-        if step.op in AVERAGES:
-            return self.mean_dtype(step, dtype)
-        return dtype
+        if rule == "floating":
+            return self.floats_for_integers[(8, 16, 32, 64).index(bits(dtype))]
+        return self.sum_dtype(step, dtype) if rule == "total" else self.mean_dtype(step, dtype)
 
 
 NUMPY = Semantics()

@@ -6,20 +6,12 @@ from typing import Any
 from msgspec.structs import replace
 
 from fuzzspec.model.arrays import input_arrays
-from fuzzspec.model.case import (
-    INPUT_NAMES,
-    SIZE_INDEX,
-    STEP_NAMES,
-    Case,
-    Input,
-    Length,
-    Shape,
-    Step,
-    factors_of,
-    product_of,
-    size_names,
-)
+from fuzzspec.model.case import INPUT_NAMES, STEP_NAMES, Case, Input, step_behind
+from fuzzspec.model.lengths import SIZE_INDEX, Length, Shape, size_names, substituted
 from fuzzspec.model.recipes import literals_of
+from fuzzspec.model.step import Step
+from fuzzspec.ops import OPS
+from fuzzspec.program.calls import stated_shapes
 
 
 def with_input(case: Case, at: int, **changes: Any) -> Case:
@@ -31,9 +23,14 @@ def with_inputs(case: Case, **changes: Any) -> Case:
     return replace(case, inputs=tuple(replace(operand, **changes) for operand in case.inputs))
 
 
+def edited(step: Step, **changes: Any) -> Step:
+    """With other `args`, another `into` or other options."""
+    return OPS[step.op].step(**{"args": step.args, "into": step.into, **step.options, **changes})
+
+
 def with_step(case: Case, at: int, **changes: Any) -> Case:
     steps = list(case.steps)
-    steps[at] = replace(steps[at], **changes)
+    steps[at] = edited(steps[at], **changes)
     return replace(case, steps=tuple(steps))
 
 
@@ -42,21 +39,35 @@ def with_sizes(case: Case, lengths: Mapping[int, int]) -> Case:
 
 
 def with_shapes(case: Case, change: Callable[[Shape], Shape]) -> Case:
-    inputs = tuple(replace(x, shape=change(x.shape)) for x in case.inputs)
-    steps = tuple(s if s.shape is None else replace(s, shape=change(s.shape)) for s in case.steps)
-    return replace(case, inputs=inputs, steps=steps)
+    def changed_input(operand: Input) -> Input:
+        within = operand.within
+        if within and not isinstance(within[1], float):
+            within = within[0], change((within[1],))[0]
+        return replace(operand, shape=change(operand.shape), within=within)
+
+    def changed_step(step: Step) -> Step:
+        shapes = {name: change(shape) for name, shape in stated_shapes(step).items()}
+        return edited(step, **shapes) if shapes else step
+
+    inputs, steps = map(changed_input, case.inputs), map(changed_step, case.steps)
+    return replace(case, inputs=tuple(inputs), steps=tuple(steps))
+
+
+def written_shapes(case: Case) -> list[Shape]:
+    """Every length that the case spells out."""
+    shapes = [operand.shape for operand in case.inputs]
+    shapes += [shape for step in case.steps for shape in stated_shapes(step).values()]
+    highs = [operand.within[1] for operand in case.inputs if operand.within]
+    return shapes + [(high,) for high in highs if not isinstance(high, float)]
 
 
 def with_lengths_replaced(case: Case, new: Mapping[Any, Length]) -> Case:
-    def replaced(length: Length) -> Length:
-        return new.get(length) or product_of(new.get(part, part) for part in factors_of(length))
-
-    return with_shapes(case, lambda shape: tuple(map(replaced, shape)))
+    return with_shapes(case, lambda shape: tuple([substituted(length, new) for length in shape]))
 
 
 def with_compact_sizes(case: Case) -> Case:
     """Only the sizes in use, numbered in order of appearance."""
-    shapes = [x.shape for x in case.inputs] + [step.shape or () for step in case.steps]
+    shapes = written_shapes(case)
     used = list(dict.fromkeys(name for shape in shapes for name in size_names(shape)))
     new = dict(zip(used, SIZE_INDEX, strict=False))
     sizes = tuple(case.sizes[SIZE_INDEX[name]] for name in used)
@@ -81,24 +92,25 @@ def with_literals(case: Case, most: int) -> Case:
 
 
 def rebuilt(case: Case, inputs: Mapping[str, Input], steps: Mapping[str, Step]) -> Case:
-    """The case from parts under any names, without those that the last step does not need."""
-    needed = {list(steps)[-1]}
+    """The case from parts under any names, without those that nothing compared depends on."""
+    *before, last = steps
+    returns = [name for name in case.returns if step_behind(name) in before]
+    needed = {last, *map(step_behind, returns), *(name for name in steps if steps[name].into)}
     for name, step in reversed(list(steps.items())):
         if name in needed:
-            needed.update(arg for arg in step.args if isinstance(arg, str))
+            needed.update(arg if arg in inputs else step_behind(arg) for arg in step.names)
     steps = {name: step for name, step in steps.items() if name in needed}
-    used = [arg for step in steps.values() for arg in step.args if isinstance(arg, str)]
+    used = [arg for step in steps.values() for arg in step.names]
     order = sorted(set(used) & set(inputs), key=lambda n: (bool(inputs[n].overlaps), used.index(n)))
     new: dict[Any, Any] = dict(zip(order, INPUT_NAMES, strict=False))
-    new.update(zip(steps, STEP_NAMES, strict=False))
+    for (old, step), name in zip(steps.items(), STEP_NAMES, strict=False):
+        new.update(zip(OPS[step.op].value_names(old), OPS[step.op].value_names(name), strict=True))
     return with_compact_sizes(
         replace(
             case,
             inputs=tuple(replace(inputs[n], overlaps=new.get(inputs[n].overlaps)) for n in order),
-            steps=tuple(
-                replace(step, args=tuple(new.get(arg, arg) for arg in step.args))
-                for step in steps.values()
-            ),
+            steps=tuple(step.renamed(new) for step in steps.values()),
+            returns=tuple(new[name] for name in returns),
         )
     )
 

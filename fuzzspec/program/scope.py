@@ -1,7 +1,7 @@
 """The part of the space of cases that a search, and the shrinking after it, may use."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Literal
 
 import numpy as np
@@ -9,7 +9,8 @@ import numpy as np
 from fuzzspec.errors import UsageError, known_name
 from fuzzspec.model.case import PHASES, Case, Phase, Stride
 from fuzzspec.model.dtypes import DTYPES, HALVES
-from fuzzspec.model.ops import OPS, given_options
+from fuzzspec.ops import OPS
+from fuzzspec.program.calls import steering_values
 
 Arguments = Iterable[str] | Mapping[str, Sequence[Any] | None]
 # What a backend compiles again for: never, for new source, and also for a new layout, for a new
@@ -23,7 +24,7 @@ STRIDES: tuple[Stride, ...] = ("offset", "step", "reversed", "zero")
 class Scope:
     dtypes: tuple[str, ...] = DTYPES
     ranks: tuple[int, ...] = RANKS
-    ops: tuple[str, ...] = tuple(OPS)  # Those that any step may use.
+    ops: tuple[str, ...] = field(default_factory=lambda: tuple(OPS))  # Those that any step may use.
     phases: tuple[Phase, ...] = PHASES
     strides: tuple[Stride, ...] = STRIDES
     permuted: bool = True
@@ -32,13 +33,16 @@ class Scope:
     large: bool = True  # Whether lengths go past the thresholds of blocks and threads.
     refusals: bool = True  # Whether to make calls that NumPy refuses.
     scalars: bool = True  # Whether an operand may be a Python number.
+    numbers_first: bool = True  # Whether the first one may.
     # The optional arguments of the last step, each with its values or None for any. None for all.
     arguments: Mapping[str, Sequence[Any] | None] | None = None
 
     def admits(self, case: Case) -> bool:
+        exempt = steering_values(case)
         return (
             case.phase in self.phases
-            and all(x.dtype in self.dtypes and len(x.shape) in self.ranks for x in case.inputs)
+            and all(x.dtype in self.dtypes or n in exempt for n, x in case.named_inputs().items())
+            and all(len(operand.shape) in self.ranks for operand in case.inputs)
             and all(step.op in self.ops for step in case.steps)
             and all(step.dtype in (None, *self.dtypes) for step in case.steps)
             and self._admits_arguments(case)
@@ -47,11 +51,11 @@ class Scope:
     def _admits_arguments(self, case: Case) -> bool:
         if self.arguments is None:
             return True
-        step = case.steps[-1]
-        if not set(given_options(step)) <= {*self.arguments, *OPS[step.op].required}:
+        given, op = case.steps[-1].options, OPS[case.op]
+        if not set(given) <= {*self.arguments, *op.required}:
             return False
         return all(
-            values is None or getattr(step, name) in values
+            values is None or given.get(name, op.defaults.get(name)) in values
             for name, values in self.arguments.items()
         )
 

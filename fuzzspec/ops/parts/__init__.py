@@ -1,0 +1,1 @@
+"""What a declaration is made of: shape rules, option types and operand domains."""

@@ -1,0 +1,100 @@
+"""All that is particular to one op."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, Literal, NamedTuple
+
+from fuzzspec.model.case import Stride
+from fuzzspec.model.step import Argument, Step
+from fuzzspec.ops.parts.call import Call
+from fuzzspec.ops.parts.domains import ANY, Domain
+from fuzzspec.ops.parts.options import Option
+from fuzzspec.ops.parts.shape_rules import ShapeRule
+
+Family = Literal[
+    "contraction", "reduction", "elementwise", "broadcast", "write", "view", "copy", "constant"
+]
+# The dtype that a step computes in: its operands' common one, or the first one's. Where that is
+# not inexact, a "total" widens it, and an "average" and a "floating" function each take a float.
+DtypeRule = Literal["common", "first", "total", "average", "floating"]
+
+
+class Result(NamedTuple):
+    name: str = "out"  # In source.
+    words: str = "result"  # In messages.
+    dtype: str | None = None  # None for the step's own, or "real" for its real part.
+
+
+class Undefined(NamedTuple):
+    """Calls for which NumPy's answer is no standard that a framework has to meet."""
+
+    reason: str
+    when: Callable[[Call], object]
+
+
+@dataclass(frozen=True, eq=False)
+class Op:
+    name: str
+    family: Family
+    reference: Callable[..., Any]  # Plain NumPy code. It gets operands in the step's dtype.
+    shapes: ShapeRule
+    operands: tuple[Domain, ...] = (ANY,)
+    options: Mapping[str, Option] = field(default_factory=dict)
+    results: tuple[Result, ...] = (Result(),)
+    dtype: DtypeRule = "common"
+    fewest_operands: int | None = None  # If the last ones may be left out.
+    undefined: tuple[Undefined, ...] = ()
+    differentiable: bool = True
+    running_means: bool = False  # A kernel may update its means term by term, as Welford's does.
+    aliases: Literal["never", "on some targets", "always"] = "never"  # The result's memory.
+
+    searched: bool = True  # A run without --op gives it a share of its own.
+    feeds: int = 0  # Its weight among the steps that are drawn to feed another.
+    final: bool = False  # No later step may use its result, as several answers can be right.
+    recipes: tuple[str, ...] = ()  # Of values that suit it better than most.
+    kin: str = ""  # Labels. Ops with one in common usually share a kernel, and so its bugs.
+    leaves: Stride | None = None  # The layout of an input that can stand in for its result.
+    plain_consumer: tuple[Argument, ...] | None = None  # Its other operands, if shrinking may
+    # put it in place of a last step that only reveals an earlier one's fault.
+
+    @property
+    def arities(self) -> range:
+        most = len(self.operands)
+        return range(most if self.fewest_operands is None else self.fewest_operands, most + 1)
+
+    @cached_property
+    def kinds(self) -> str:
+        """The kinds of dtype that it can compute in."""
+        data = [domain for domain in self.operands if not domain.steering_dtype]
+        return "".join(kind for kind in "biufc" if all(kind in domain.kinds for domain in data))
+
+    @cached_property
+    def required(self) -> list[str]:
+        return [name for name, option in self.options.items() if option.required]
+
+    @cached_property
+    def defaults(self) -> dict[str, Any]:
+        return {name: option.default for name, option in self.options.items()}
+
+    def step(self, args: Sequence[Argument] = (), into: str | None = None, **options: Any) -> Step:
+        """The one form of a call: options in their declared order, and none at its default."""
+        given = {
+            name: options[name]
+            for name, default in self.defaults.items()
+            if options.get(name, default) != default
+        }
+        return Step(self.name, tuple(args), into, **given)
+
+    def value_names(self, step_name: str) -> tuple[str, ...]:
+        if len(self.results) == 1:
+            return (step_name,)
+        return tuple(f"{step_name}_{result.name}" for result in self.results)
+
+    def arguments(
+        self, operands: Sequence[Any], options: Mapping[str, Any]
+    ) -> tuple[list[Any], dict[str, Any]]:
+        """As NumPy's function takes them."""
+        leading = [options[name] for name in options if self.options[name].leads]
+        keywords = {name: options[name] for name in options if not self.options[name].leads}
+        return [*leading, *operands], keywords

@@ -1,0 +1,85 @@
+"""The shapes and dtypes that flow through a case, worked out without any values."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+from fuzzspec.errors import Unchecked
+from fuzzspec.model.case import STEP_NAMES, Case
+from fuzzspec.model.lengths import Shape
+from fuzzspec.model.limits import LONGEST_RESULT_LENGTH
+from fuzzspec.model.step import Step
+from fuzzspec.model.wiring import Malformed
+from fuzzspec.ops import OPS
+from fuzzspec.ops.parts.call import Call, Operand
+from fuzzspec.ops.parts.options import Lengths
+from fuzzspec.program.semantics import NUMPY, Semantics
+
+
+def calls_of(case: Case, semantics: Semantics = NUMPY) -> list[Call]:
+    known = {name: Operand(x.shape, x.dtype) for name, x in case.named_inputs().items()}
+    calls = []
+    for name, step in zip(STEP_NAMES, case.steps, strict=False):
+        operands = tuple(
+            known[arg] if isinstance(arg, str) else Operand((), "", arg) for arg in step.args
+        )
+        calls.append(call := _call(name, step, operands, semantics))
+        for result, dtype in zip(call.names, call.result_dtypes, strict=True):
+            known[result] = Operand(call.shape, dtype)
+    return calls
+
+
+def _call(name: str, step: Step, operands: tuple[Operand, ...], semantics: Semantics) -> Call:
+    op, meant = OPS[step.op], semantics.restated(step)
+    data = [
+        x for x, domain in zip(operands, op.operands, strict=False) if not domain.steering_dtype
+    ]
+    dtypes = {operand.dtype for operand in data if operand.scalar is None}
+    shapes = [operand.shape for operand in operands]
+    try:
+        wiring = op.shapes.wiring(tuple(map(len, shapes)), meant.options)
+    except Malformed:
+        wiring = None
+    shape = wiring.result_shape(shapes) if wiring else ()
+    if any(isinstance(n, str) and len(n) > LONGEST_RESULT_LENGTH for n in shape):
+        raise Unchecked("a result's length has too many factors")
+    dtype = semantics.result_dtype(step, data)
+    return Call(op, step, meant, op.value_names(name), operands, dtypes, dtype, wiring, shape)
+
+
+def concrete_options(step: Step, case: Case) -> dict[str, Any]:
+    declared = OPS[step.op].options
+    return {
+        name: case.concrete(value) if isinstance(declared[name], Lengths) else value
+        for name, value in step.options.items()
+    }
+
+
+def stated_shapes(step: Step) -> dict[str, Shape]:
+    """The options that hold lengths."""
+    declared = OPS[step.op].options
+    return {name: x for name, x in step.options.items() if isinstance(declared[name], Lengths)}
+
+
+def steering_values(case: Case) -> set[Any]:
+    """The values that serve as an index or a mask, and so have a dtype of their own."""
+    return {
+        arg
+        for step in case.steps
+        for arg, domain in zip(step.args, OPS[step.op].operands, strict=False)
+        if domain.steering_dtype
+    }
+
+
+def all_shapes(case: Case, calls: Sequence[Call]) -> list[Shape]:
+    return [operand.shape for operand in case.inputs] + [call.shape for call in calls]
+
+
+def largest_tensor(case: Case, calls: Sequence[Call]) -> int:
+    """Elements of the largest input or result. An empty axis counts as 1, as loops still run."""
+    shapes = map(case.concrete, all_shapes(case, calls))
+    return max(math.prod(max(length, 1) for length in shape) for shape in shapes)
+
+
+def most_work(case: Case, calls: Sequence[Call]) -> int:
+    return max(math.prod(case.concrete(call.work())) for call in calls)

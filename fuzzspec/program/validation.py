@@ -1,0 +1,174 @@
+"""Checks on a case that was stored or typed.
+
+After them every name in the case comes from one of our own tables, and every number is a number,
+so nothing in it can become code when it is rendered.
+"""
+
+import math
+from typing import Any
+
+import msgspec
+import numpy as np
+
+from fuzzspec.errors import Unchecked, UsageError, known_name, shortened
+from fuzzspec.model import limits
+from fuzzspec.model.arrays import bounds_of
+from fuzzspec.model.case import Case, Input, Recipe, step_behind
+from fuzzspec.model.dtypes import DTYPES, INEXACT, KIND, extremes
+from fuzzspec.model.lengths import SIZE_INDEX, size_names
+from fuzzspec.model.limits import INT64
+from fuzzspec.model.recipes import RECIPES, SEEDS, SPECIALS, parsed_literals
+from fuzzspec.model.step import FIRST_FIELDS, Argument, Step
+from fuzzspec.ops import OPS
+from fuzzspec.ops.parts.checks import require, require_shape, require_within
+from fuzzspec.program.calls import calls_of, largest_tensor, most_work
+from fuzzspec.program.editing import written_shapes
+
+
+def step_from(kind: type, fields: Any) -> Step:
+    """A `dec_hook` for msgspec, which checks each option by its declared type."""
+    if isinstance(fields, Step):
+        return fields
+    require(isinstance(fields, dict) and "op" in fields, 'a step is an object with an "op"')
+    options = dict(fields)
+    name = _typed("op", options.pop("op"), str)
+    op = OPS[known_name("op", name, OPS)]
+    require(name == op.name, f"write {op.name} in lower case")
+    args = _typed("args", options.pop("args", ()), tuple[Argument, ...])
+    into = _typed("into", options.pop("into", None), str | None)
+    for key, value in options.items():
+        if key not in op.options:
+            require(value == FIRST_FIELDS.get(key), f"{op.name} takes no {key}")
+        elif value is not None or op.defaults[key] is not None:
+            options[key] = _typed(key, value, op.options[key].stored)
+            op.options[key].check(op.name, key, options[key])
+    return op.step(args, into, **options)
+
+
+def _typed(name: str, value: Any, kind: Any) -> Any:
+    try:
+        return msgspec.convert(value, kind)
+    except msgspec.ValidationError as error:
+        raise UsageError(f'"{name}" is {shortened(value)}: {error}.') from None
+
+
+def validate(case: Case) -> None:
+    require(bool(case.steps), "a case needs at least one step")
+    for what, count, most in (
+        ("steps", len(case.steps), limits.MOST_STEPS),
+        ("inputs", len(case.inputs), limits.MOST_INPUTS),
+        ("sizes", len(case.sizes), len(SIZE_INDEX) // 2),
+        ("earlier calls", len(case.earlier), limits.MOST_EARLIER_CALLS),
+    ):
+        require(count <= most, f"{count} {what} are past the limit of {most}")
+    require(all(size >= 0 for size in case.sizes), "a size is negative")
+    require_within("a size", case.sizes, INT64)
+    seen: dict[str, Input] = {}
+    for name, operand in case.named_inputs().items():
+        _input(name, operand, seen)
+        seen[name] = operand
+    names = list(seen)
+    for name, step in case.named_steps().items():
+        _step(step, names)
+        names += OPS[step.op].value_names(name) * (not OPS[step.op].final)
+    _uses(case)
+    for name in size_names(length for shape in written_shapes(case) for length in shape):
+        require(
+            SIZE_INDEX.get(name, math.inf) < len(case.sizes), f'"sizes" has no value for {name}'
+        )
+    try:
+        calls = calls_of(case)
+    except Unchecked as reason:
+        raise UsageError(f"{reason}.") from None
+    rank, most = max(len(call.shape) for call in calls), limits.MOST_RESULT_AXES
+    require(rank <= most, f"a result has {rank} axes, past {most}")
+    for what, count, most in (
+        ("a tensor of {} elements", largest_tensor(case, calls), limits.MOST_ELEMENTS),
+        ("a contraction of {} products", most_work(case, calls), limits.MOST_WORK),
+    ):
+        size = f"{count:,}" if count <= INT64 else "countless"
+        require(count <= most, f"{what.format(size)} is past the limit of {most:,}")
+    for name, operand in seen.items():
+        _values(name, operand, math.prod(case.concrete(operand.shape)))
+        if operand.within:
+            _range(name, operand, case)
+    for earlier in case.earlier:
+        require(not earlier.earlier, "an earlier call cannot have earlier calls of its own")
+        validate(earlier)
+
+
+def _uses(case: Case) -> None:
+    *before, _ = case.named_steps().items()
+    results = [value for name, step in before for value in OPS[step.op].value_names(name)]
+    for name in case.returns:
+        require(name in results, f'"returns" has {shortened(name)}, which no earlier step gives')
+    require(len(set(case.returns)) == len(case.returns), '"returns" has a name twice')
+    used = {step_behind(name) for step in case.steps for name in (*step.names, *case.returns)}
+    used.update(x.overlaps for x in case.inputs if x.overlaps)
+    for name in [*case.named_inputs(), *(name for name, step in before if not step.into)]:
+        require(name in used, f"no step uses {name}")
+
+
+def _range(name: str, operand: Input, case: Case) -> None:
+    (low, high), (least, most) = bounds_of(operand, case), extremes(operand.dtype)
+    fits = KIND[operand.dtype] in "iuf" and least <= low <= high <= most
+    require(fits, f'"within" of {name} is no range of {operand.dtype}')
+
+
+def _input(name: str, operand: Input, before: dict[str, Input]) -> None:
+    known_name("dtype", operand.dtype, DTYPES)
+    require_shape(operand.shape)
+    if operand.within and isinstance(operand.within[1], str):
+        require_shape((operand.within[1],))
+    rank, layout = len(operand.shape), operand.layout
+    require(
+        sorted(layout.order) in ([], list(range(rank))) and len(layout.strides) in (0, rank),
+        f"the layout of {name} does not fit its {rank} axes",
+    )
+    gaps = 2 ** (layout.strides.count("step") + layout.strides.count("offset"))
+    require(gaps <= 16, f"the layout of {name} has gaps along more than four axes")
+    if operand.overlaps is not None:
+        owner = before.get(operand.overlaps)
+        require(
+            owner is not None and operand.can_overlap(owner),
+            f"{name} must overlap an earlier input with an offset, and its own shape and dtype",
+        )
+
+
+def _values(name: str, operand: Input, count: int) -> None:
+    values = operand.values
+    if isinstance(values, Recipe):
+        known_name("recipe", values.name, RECIPES)
+        require(0 <= values.seed < SEEDS, f"a recipe's seed is from 0 to {SEEDS - 1}")
+        for _, special in values.specials:
+            known_name("special value", special, SPECIALS)
+        return
+    require(len(values) == count, f"{name} has {len(values)} values for {count} elements")
+    try:
+        with np.errstate(all="ignore"):
+            parsed = parsed_literals(values, operand.dtype)
+    except (ValueError, OverflowError) as error:
+        raise UsageError(
+            f"{name} has a value that is no {operand.dtype}: {str(error)[:100]}."
+        ) from None
+    exact = operand.dtype in INEXACT or parsed.tolist() == list(values)
+    require(exact, f"{name} has a value that {operand.dtype} cannot hold")
+
+
+def _step(step: Step, names: list[str]) -> None:
+    op = OPS[step.op]
+    counts = " or ".join(map(str, op.arities))
+    require(len(step.args) in op.arities, f'{op.name} takes {counts} in "args"')
+    for name in step.names:
+        known = ", ".join(names)
+        require(name in names, f"{op.name} uses {shortened(name)}, and only {known} come before")
+    data = []
+    for at, (arg, domain) in enumerate(zip(step.args, op.operands, strict=False), 1):
+        require(domain.number or isinstance(arg, str), f"{op.name} takes no number as operand {at}")
+        data += [arg] * (not domain.steering_dtype)
+    tensors = [arg for arg in data if isinstance(arg, str)]
+    require(tensors or not data, f"{op.name} needs a tensor beside its numbers")
+    require_within("a number", step.args, 2**64)
+    require(not step.into or len(op.results) == 1, f"{op.name} has several results to write")
+    for option in op.required:
+        require(option in step.options, f"{op.name} needs {option}")

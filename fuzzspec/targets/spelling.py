@@ -1,0 +1,80 @@
+"""What a target is given when it writes a step or a program as source, and helpers for that."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from fuzzspec.model.case import Phase
+from fuzzspec.model.wiring import normal_axes
+from fuzzspec.ops.indexing import PARTS
+from fuzzspec.ops.parts.call import Call
+
+
+class Function:
+    """An op's function, where its name or those of its keywords are not NumPy's."""
+
+    def __init__(self, name: str, /, **keywords: str) -> None:
+        self.name, self.keywords = name, keywords
+
+
+@dataclass
+class Spelling:
+    """A step as a target sees it when it writes the step's source."""
+
+    call: Call
+    args: list[str]
+    options: dict[str, str]  # The source of each option that differs from NumPy's default.
+    result: str  # The variable that the result goes into, or several with commas between them.
+
+    def keywords(self, *leave_out: str, **renamed: str) -> str:
+        """The options as keyword arguments, each after a comma."""
+        return "".join(
+            f", {renamed.get(name, name)}={source}"
+            for name, source in self.options.items()
+            if name not in leave_out
+        )
+
+    def index(self) -> str:
+        """The subscript for take and the writes."""
+        step = self.call.step
+        (axis,) = normal_axes(step.axis, self.call.ranks[0])
+        last = str(step.indices) if step.part is None else slice_source(PARTS[step.part])
+        return ", ".join([":"] * axis + [last])
+
+
+@dataclass
+class Body:
+    """The source of a case's steps."""
+
+    inputs: list[str]
+    differentiated: list[str]  # The inputs whose gradients follow the outputs.
+    written: list[str]  # The inputs that steps write to, which follow the outputs.
+    sizes: list[str]  # Named sizes that the steps read.
+    lines: list[str]
+    outputs: list[str]
+    cotangents: list[str]  # Empty in the forward phase.
+    phase: Phase
+    types: list[tuple[str, tuple[int | None, ...]]]  # Each input's dtype and static shape.
+    result_types: list[tuple[str, tuple[int | None, ...]]]
+
+    @property
+    def returned(self) -> str:
+        return ", ".join(self.outputs + self.written)
+
+    def described(self) -> str:
+        return ", ".join(
+            f"{dtype}[{', '.join('?' if length is None else str(length) for length in shape)}]"
+            for dtype, shape in self.types
+        )
+
+
+def slice_source(part: slice) -> str:
+    start, stop = ("" if end is None else end for end in (part.start, part.stop))
+    return f"{start}:{stop}" + (f":{part.step}" if part.step else "")
+
+
+def indented(lines: Sequence[str], depth: int = 1) -> str:
+    return "\n".join("    " * depth + line if line else "" for line in lines)
+
+
+def function_source(name: str, parameters: Sequence[str], lines: Sequence[str]) -> str:
+    return f"def {name}({', '.join(parameters)}):\n{indented(lines)}\n"

@@ -1,0 +1,104 @@
+"""The backward pass, over the nodes that the forward pass left."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from fuzzspec.model.case import GRADIENT_BEFORE
+from fuzzspec.model.dtypes import Array, float_format
+from fuzzspec.oracles.estimate import Estimate, Precision, exactly, is_tame, precision_of, unjudged
+from fuzzspec.oracles.evaluation import Evaluation
+from fuzzspec.oracles.linear import added, summed
+from fuzzspec.oracles.traced import RULES, Arithmetic, Node, Traced
+
+
+def gradients(forward: Evaluation, cotangents: Sequence[Array]) -> list[Estimate]:
+    """The gradient of each input that is asked for. A value that is used twice gets the sum."""
+    case, calls = forward.case, forward.calls
+    inputs = [forward.values[name] for name in case.differentiated()]
+    if not all(is_tame(forward.values[call.names[0]].estimate) for call in calls):
+        # A function has no derivative where its own value is NaN, infinite or unknown.
+        return [unjudged(x.estimate) for x in inputs]
+    arithmetic = _backward_arithmetic(forward)
+    precision = arithmetic.precision
+    seeds = [
+        (forward.values[name].node, exactly(array, precision.dtype))
+        for name, array in zip(calls[-1].names, cotangents, strict=True)
+    ]
+    found = _pulled_back([(node, g) for node, g in seeds if node is not None], arithmetic)
+    results = []
+    for x in inputs:
+        total = found.get(id(x.node)) or Estimate(np.zeros(x.shape), precision.dtype)
+        if case.phase == "accumulate":
+            total = _added_to_buffer(total, precision)
+        results.append(Estimate(total.value, x.estimate.dtype, total.error, total.admits))
+    return results
+
+
+def _pulled_back(seeds: list[tuple[Node, Estimate]], arithmetic: Arithmetic) -> dict[int, Estimate]:
+    """Each node's gradient, by the node's id."""
+    found: dict[int, Estimate] = {}
+    order: dict[int, Node] = {}
+
+    def add(node: Node, part: Estimate) -> None:
+        part, before = _unbroadcast(part, node.shape, arithmetic.precision), found.get(id(node))
+        found[id(node)] = _joined(before, part, arithmetic.precision) if before else part
+
+    for node, cotangent in seeds:
+        _visit(node, order)
+        add(node, cotangent)
+    for node in reversed(order.values()):
+        for operand, pull in node.links:
+            add(operand, pull(Traced(found[id(node)], arithmetic)).estimate)
+    return found
+
+
+def _joined(one: Estimate, other: Estimate, precision: Precision) -> Estimate:
+    """Their sum, which rounds only where both hold something. Reads of two parts never do."""
+    total = added(one, other, precision)
+    if total.error is None:
+        return total
+    errors = one.errors(), other.errors()
+    alone = ((one.value == 0) & (errors[0] == 0)) | ((other.value == 0) & (errors[1] == 0))
+    error = np.where(alone, errors[0] + errors[1], total.error)
+    return Estimate(total.value, total.dtype, error if error.any() else None)
+
+
+def _visit(node: Node, order: dict[int, Node]) -> None:
+    """Add the node after all that it was made from."""
+    if id(node) not in order:
+        for operand, _ in node.links:
+            _visit(operand, order)
+        order[id(node)] = node
+
+
+def _backward_arithmetic(forward: Evaluation) -> Arithmetic:
+    """A backward pass is several ops, which pass on results in the case's coarsest dtype."""
+    calls, semantics = forward.calls, forward.semantics
+    dtypes = [dtype for call in calls for dtype in (*sorted(call.dtypes), call.dtype)]
+    coarsest = max(dtypes, key=lambda dtype: float_format(dtype).eps)
+    precision = precision_of(coarsest, coarsest, semantics.flushes_to_zero)
+    if coarsest == "bfloat16" and "float16" in dtypes:  # The one lacks digits, the other range.
+        narrow = precision_of("float16", "float16", semantics.flushes_to_zero)
+        precision = replace(narrow, eps=precision.eps, unit=precision.unit, whole_limit=0)
+    # Which subgradient was taken can be read off only where nothing else has touched it.
+    alone = len(calls) == 1 and calls[0].op.reference in RULES
+    ties = "interval" if semantics.tied_gradient == "any" and not alone else semantics.tied_gradient
+    return Arithmetic(forward.allowing_rewrites(precision), forward.regroups, ties=ties)
+
+
+def _added_to_buffer(gradient: Estimate, precision: Precision) -> Estimate:
+    before = Estimate(np.array(float(GRADIENT_BEFORE)), precision.dtype)
+    total, admits = added(gradient, before, precision), gradient.admits
+    if admits is not None:
+        total.admits = lambda actual: admits(actual - GRADIENT_BEFORE)
+    return total
+
+
+def _unbroadcast(g: Estimate, shape: tuple[int, ...], precision: Precision) -> Estimate:
+    if g.value.shape == shape:
+        return g
+    padded = (1,) * (g.value.ndim - len(shape)) + shape
+    axes = tuple(axis for axis, length in enumerate(padded) if length == 1)
+    return summed(g, axes, precision).moved(lambda x: x.reshape(shape))

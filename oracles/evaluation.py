@@ -1,0 +1,143 @@
+"""Runs each step's reference on traced arrays, which carry bounds through the chain."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+import fuzzspec.oracles.rules  # noqa: F401
+from fuzzspec.errors import OracleFault, Unchecked
+from fuzzspec.model.case import INPUT_NAMES, Case
+from fuzzspec.model.dtypes import INEXACT, Array
+from fuzzspec.ops.parts.call import Call
+from fuzzspec.oracles.estimate import Estimate, Precision, cast, exactly, precision_of
+from fuzzspec.oracles.memory import Memory
+from fuzzspec.oracles.traced import Arithmetic, Node, Traced
+from fuzzspec.program.calls import concrete_options
+from fuzzspec.program.describe import describe
+from fuzzspec.program.semantics import Semantics
+
+ARITHMETIC = ("contraction", "reduction", "elementwise", "write")
+_AT_REST = Arithmetic(precision_of("float64", "float64", False))  # Until a step takes an input.
+
+
+class Refused(Exception):
+    """NumPy refuses the call, and so should the target."""
+
+
+class Evaluation:
+    """Keeps what the backward pass and the explanation need."""
+
+    def __init__(
+        self, case: Case, calls: Sequence[Call], inputs: Sequence[Array], semantics: Semantics
+    ) -> None:
+        self.case, self.calls, self.semantics = case, calls, semantics
+        self.regroups = sum(call.op.family == "contraction" for call in calls) > 1
+        self.inputs = [
+            exactly(array, operand.dtype, semantics.flushes_to_zero)
+            for operand, array in zip(case.inputs, inputs, strict=True)
+        ]
+        wanted = case.differentiated()
+        self.values = {
+            name: Traced(x, _AT_REST, Node(x.value.shape) if name in wanted else None)
+            for name, x in zip(INPUT_NAMES, self.inputs, strict=False)
+        }
+        self.operands: list[list[Estimate]] = []  # Of each step, as it found them.
+
+    @cached_property
+    def trusts_whole_numbers(self) -> bool:
+        """Whole numbers that cancel exactly may not, once a rewrite groups a fraction with them."""
+        return not (
+            self.regroups
+            or any(call.op.dtype in ("average", "floating") for call in self.calls)
+            or any(isinstance(arg, float) for step in self.case.steps for arg in step.args)
+            or any(np.count_nonzero(np.rint(x.value) != x.value) for x in self.inputs)
+        )
+
+    def allowing_rewrites(self, precision: Precision) -> Precision:
+        alone = len(self.calls) < 2 or sum(c.op.family in ARITHMETIC for c in self.calls) < 2
+        return (
+            precision if alone or self.trusts_whole_numbers else replace(precision, whole_limit=0)
+        )
+
+    def run(self) -> None:
+        memory = Memory(self.values) if any(step.into for step in self.case.steps) else None
+        for call in self.calls:
+            self.values.update(zip(call.names, self._step(call), strict=True))
+            if memory:
+                memory.follow(call, self._reference)
+
+    def _step(self, call: Call) -> list[Traced]:
+        arithmetic = self._arithmetic(call)
+        operands = self._operands(call, arithmetic)
+        if call.wiring is None:
+            self._require_accepted(call, operands)
+            raise Unchecked("NumPy accepts these arguments for historical reasons only")
+        try:
+            results = self._reference(call, operands)
+        except Unchecked:
+            raise
+        except Exception as error:
+            self._require_accepted(call, self._operands(call, arithmetic))
+            raise OracleFault(f"The oracle fails on {describe(self.case)}: {error}") from error
+        results = results if isinstance(results, tuple) else (results,)
+        return [
+            (x if isinstance(x, Traced) else Traced(_exact(x), arithmetic)).cast(dtype)
+            for x, dtype in zip(results, call.result_dtypes, strict=True)
+        ]
+
+    def _operands(self, call: Call, arithmetic: Arithmetic) -> list[Traced]:
+        found, operands = [], []
+        for arg, domain in zip(call.step.args, call.op.operands, strict=False):
+            x = self.values[arg] if isinstance(arg, str) else _number(arg, call.dtype)
+            found.append(x.estimate)
+            estimate = x.estimate if domain.steering_dtype else cast(x.estimate, call.dtype)
+            operands.append(Traced(estimate, arithmetic, x.node))
+        self.operands.append(found)
+        averages_integers = call.op.dtype == "average" and not call.dtypes & INEXACT
+        adds_them = averages_integers and self.semantics.adds_integers_first
+        if adds_them and np.abs(operands[0].estimate.value).sum() >= 2.0**63:
+            raise Unchecked("the target adds integers in 64 bits, where this sum could wrap")
+        return operands
+
+    def _arithmetic(self, call: Call) -> Arithmetic:
+        semantics, dtype = self.semantics, call.dtype if call.dtype in INEXACT else "float64"
+        accumulator = semantics.accumulator(call.meant, dtype)
+        precision = precision_of(dtype, accumulator, semantics.flushes_to_zero)
+        return Arithmetic(
+            self.allowing_rewrites(precision) if call.dtype in INEXACT else precision,
+            self.regroups,
+            semantics.cancels_terms,
+            semantics.cancels_terms and self.case.repeats_a_value(),
+            len(call.dtypes) > 1,
+            call.op.running_means,
+        )
+
+    def _reference(self, call: Call, operands: Sequence[Any]) -> Any:
+        op = call.op
+        if not call.meant.options:
+            return op.reference(*operands)
+        options = concrete_options(call.meant, self.case)
+        taken = {name: value for name, value in options.items() if op.options[name].for_reference}
+        args, keywords = op.arguments(operands, taken)
+        return op.reference(*args, **keywords)
+
+    def _require_accepted(self, call: Call, operands: list[Traced]) -> None:
+        """Only NumPy itself, on plain arrays, can say that it refuses."""
+        try:
+            self._reference(call, [x.estimate.value.copy() for x in operands])
+        except (ValueError, IndexError, TypeError) as refusal:
+            if len(self.calls) > 1 or call.step.into:
+                raise Unchecked("NumPy refuses a step of the chain") from refusal
+            raise Refused(str(refusal)) from refusal
+
+
+def _exact(value: Any) -> Estimate:
+    return exactly(np.asarray(value), np.asarray(value).dtype.name)
+
+
+def _number(number: float, dtype: str) -> Traced:
+    array = np.array(number, "float64" if dtype in INEXACT else dtype)
+    return Traced(Estimate(array, array.dtype.name), _AT_REST)

@@ -1,0 +1,139 @@
+"""An array on which plain NumPy code gives a value, an error bound and a gradient.
+
+NumPy hands each call to the primitive's rule in `RULES`. A rule's pullback is NumPy code on traced
+arrays too, so gradients get their bounds in the same way.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple, TypeVar
+
+import numpy as np
+from numpy.lib.mixins import NDArrayOperatorsMixin
+
+from fuzzspec.errors import OracleFault
+from fuzzspec.model.dtypes import INEXACT, Array
+from fuzzspec.oracles.estimate import Estimate, Precision, cast, exactly
+
+Rule = TypeVar("Rule", bound=Callable[..., Any])
+Pullback = Callable[["Traced"], "Traced"]  # From the result's gradient to an operand's.
+RULES: dict[Any, Callable[..., Any]] = {}
+
+
+def rule(*functions: Any) -> Callable[[Rule], Rule]:
+    def register(implementation: Rule) -> Rule:
+        RULES.update(dict.fromkeys(functions, implementation))
+        return implementation
+
+    return register
+
+
+@dataclass(slots=True)
+class Arithmetic:
+    """What a correct kernel for one step, or a correct backward pass, is free to do."""
+
+    precision: Precision
+    regroups: bool = False  # It may associate a product with another in its chain.
+    cancels: bool = False  # It may turn x - x into 0 even where x is NaN or infinite.
+    repeats: bool = False  # Some value is used twice, so there may be an x - x.
+    mixed: bool = False  # The step's operands had several dtypes.
+    running_means: bool = False
+    # The gradient of tied maxima, as in `Semantics`, or anything in the "interval" up to the whole.
+    ties: str = "any"
+
+
+class Node(NamedTuple):
+    """A value that a gradient flows through."""
+
+    shape: tuple[int, ...]
+    links: Sequence[tuple["Node", Pullback]] = ()
+
+
+class Traced(NDArrayOperatorsMixin):
+    """Unlike an ndarray it has no views: a write reaches no other traced array."""
+
+    __slots__ = ("arithmetic", "estimate", "node")
+
+    def __init__(
+        self, estimate: Estimate, arithmetic: Arithmetic, node: Node | None = None
+    ) -> None:
+        self.estimate, self.arithmetic, self.node = estimate, arithmetic, node
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return self.estimate.value.shape
+
+    @property
+    def ndim(self) -> int:
+        return self.estimate.value.ndim
+
+    @property
+    def precision(self) -> Precision:
+        return self.arithmetic.precision
+
+    @property
+    def inexact(self) -> bool:
+        return self.estimate.dtype in INEXACT
+
+    def __array_ufunc__(self, ufunc: Any, method: str, *operands: Any, **options: Any) -> Any:
+        key = ufunc if method == "__call__" else getattr(ufunc, method)
+        (out,) = options.pop("out", (None,))
+        result = self.__array_function__(key, (), operands, options)
+        return result if out is None else out.becoming(result)
+
+    def __array_function__(self, function: Any, types: Any, args: Any, options: Any) -> Any:
+        if function not in RULES:
+            raise OracleFault(f"The oracle has no rule for NumPy's {function.__name__}.")
+        return RULES[function](*args, **options)
+
+    def __array__(self, *args: Any, **options: Any) -> Array:
+        raise OracleFault("A reference turns an operand into a plain array, which loses its bound.")
+
+    def __getitem__(self, index: Any) -> "Traced":
+        return RULES[np.ndarray.__getitem__](self, index)
+
+    def __setitem__(self, index: Any, value: Any) -> None:
+        self.becoming(RULES[np.ndarray.__setitem__](self, index, value))
+
+    def becoming(self, other: "Traced") -> "Traced":
+        self.estimate, self.node = other.estimate, other.node
+        return self
+
+    def derived(self, estimate: Estimate, *links: "tuple[Traced, Pullback]") -> "Traced":
+        """A result in the same arithmetic. Each link is an operand, and the way back to it."""
+        live = [(operand.node, pull) for operand, pull in links if operand.node is not None]
+        return Traced(estimate, self.arithmetic, Node(estimate.value.shape, live) if live else None)
+
+    def cast(self, dtype: str) -> "Traced":
+        if self.estimate.dtype == dtype:
+            return self
+        return Traced(cast(self.estimate, dtype), self.arithmetic, self.node)
+
+    def in_floats(self) -> "Traced":
+        return self if self.inexact else self.cast(self.precision.dtype)
+
+    def constant(self, value: "Estimate | Array | float") -> "Traced":
+        """Something that no gradient flows to, in this array's arithmetic and dtype."""
+        if not isinstance(value, Estimate):
+            value = exactly(np.asarray(value), np.asarray(value).dtype.name)
+        return Traced(cast(value, self.estimate.dtype), self.arithmetic)
+
+
+def unified(operands: Sequence[Any]) -> list[Traced]:
+    """Traced arrays of one dtype, from any mix of them, plain arrays and numbers."""
+    first = next(x for x in operands if isinstance(x, Traced))
+    dtype = first.estimate.dtype
+    if all(isinstance(x, Traced) and x.estimate.dtype == dtype for x in operands):
+        return list(operands)
+    common = np.result_type(*(x.estimate.value if isinstance(x, Traced) else x for x in operands))
+    model = first.cast(first.precision.dtype if common.kind in "fc" else common.name)
+    return [
+        x.cast(model.estimate.dtype) if isinstance(x, Traced) else model.constant(x)
+        for x in operands
+    ]
+
+
+def exact_result(like: Traced, value: Any) -> Traced:
+    """Of integers, which NumPy computes as every framework must."""
+    array = np.asarray(value)
+    return Traced(Estimate(array, array.dtype.name), like.arithmetic)
