@@ -85,7 +85,7 @@ def _backward_arithmetic(forward: Evaluation) -> Arithmetic:
     # Which subgradient was taken can be read off only where nothing else has touched it.
     alone = len(calls) == 1 and calls[0].op.reference in RULES
     ties = "interval" if semantics.tied_gradient == "any" and not alone else semantics.tied_gradient
-    return Arithmetic(forward.allowing_rewrites(precision), forward.regroups, ties=ties)
+    return Arithmetic(forward.allowing_rewrites(precision), forward.regroups, ties=ties, fused=True)
 
 
 def _added_to_buffer(gradient: Estimate, precision: Precision) -> Estimate:

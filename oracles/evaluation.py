@@ -35,6 +35,7 @@ class Evaluation:
     ) -> None:
         self.case, self.calls, self.semantics = case, calls, semantics
         self.regroups = sum(call.op.family == "contraction" for call in calls) > 1
+        self.fused = len(calls) > 1 and sum(call.op.family in ARITHMETIC for call in calls) > 1
         self.inputs = [
             exactly(array, operand.dtype, semantics.flushes_to_zero)
             for operand, array in zip(case.inputs, inputs, strict=True)
@@ -57,10 +58,8 @@ class Evaluation:
         )
 
     def allowing_rewrites(self, precision: Precision) -> Precision:
-        alone = len(self.calls) < 2 or sum(c.op.family in ARITHMETIC for c in self.calls) < 2
-        return (
-            precision if alone or self.trusts_whole_numbers else replace(precision, whole_limit=0)
-        )
+        exact = not self.fused or self.trusts_whole_numbers
+        return precision if exact else replace(precision, whole_limit=0)
 
     def run(self) -> None:
         memory = Memory(self.values) if any(step.into for step in self.case.steps) else None
@@ -113,6 +112,7 @@ class Evaluation:
             semantics.cancels_terms and self.case.repeats_a_value(),
             len(call.dtypes) > 1,
             call.op.running_means,
+            fused=self.fused,
         )
 
     def _reference(self, call: Call, operands: Sequence[Any]) -> Any:

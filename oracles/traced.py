@@ -40,6 +40,7 @@ class Arithmetic:
     running_means: bool = False
     # The gradient of tied maxima, as in `Semantics`, or anything in the "interval" up to the whole.
     ties: str = "any"
+    fused: bool = False  # It may be merged with other steps, and need not store its result.
 
 
 class Node(NamedTuple):
