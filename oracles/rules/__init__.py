@@ -1,6 +1,6 @@
 """The primitives' rules. Importing this package fills `RULES`."""
 
-from fuzzspec.oracles.rules import (
+from fuzzspec.oracles.rules import (  # noqa: F401
     contractions,
     elementwise,
     extremes,
@@ -9,5 +9,3 @@ from fuzzspec.oracles.rules import (
     spread,
     sums,
 )
-
-__all__ = ["contractions", "elementwise", "extremes", "moves", "products", "spread", "sums"]

@@ -14,7 +14,14 @@ from fuzzspec.oracles.traced import RULES, Traced, rule, unified
 
 Move = Callable[..., Any]
 # Each moves the elements of its first argument.
-MOVES: list[Any] = [np.reshape, np.transpose, np.flip, np.take, np.copy, np.ndarray.__getitem__]
+MOVES: list[Any] = [
+    np.copy,
+    np.flip,
+    np.ndarray.__getitem__,
+    np.reshape,
+    np.take,
+    np.transpose,
+]
 
 
 def moved(move: Move, *operands: Any) -> Traced:

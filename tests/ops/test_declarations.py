@@ -75,6 +75,8 @@ def test_the_bound_holds_a_more_precise_result_and_no_gross_error(op):
             continue
         truths = on_plain_arrays(case, np.longdouble)
         for estimate, truth in zip(expectation.outputs, truths, strict=True):
+            # What is certain to overflow must do so.
+            truth = np.where(np.isinf(estimate.value), truth.astype(estimate.dtype), truth)
             assert not wrong_elements(estimate, truth.astype(estimate.value.dtype)).any(), case
             if strength_of(estimate) == "judged" and np.isfinite(truth).all() and truth.any():
                 off = truth * 1.001 if truth.dtype.kind == "f" else truth + 1
