@@ -24,7 +24,7 @@ LIMITS: tuple[Limit, ...] = (
         "many of MXNet's kernels stop at five or six axes",
         when=lambda call: max(*call.ranks, len(call.shape), len(call.work()), 0) > 5,
         message=r"ndim=\d+ ?too large|at most 6 dimensions|doesn't support \d+ dimensions"
-        r"|Too many reduction axes",
+        r"|Too many reduction axes|MAX_DIM",
     ),
     Limit(
         "many of MXNet's kernels have no bool",
@@ -50,7 +50,7 @@ LIMITS: tuple[Limit, ...] = (
         r"only supports? (float32/float64|floating point types|32-bit and 64-bit floating)",
     ),
     Limit(
-        "MXNet's contractions and writes take operands of one dtype",
+        "several of MXNet's ops take operands of one dtype only",
         (*CONTRACTIONS, "outer", "kron", *WRITES),
         mixes_dtypes,
         r"Incompatible attr in node",
