@@ -68,4 +68,7 @@ DECLARED = [
     _reduction("argmax", np.argmax, **_INDEX_OF_EXTREME),
     _reduction("argmin", np.argmin, **_INDEX_OF_EXTREME),
     _reduction("cumsum", np.cumsum, shapes=SCAN, options=_SCAN, dtype="total", feeds=1),
+    _reduction(
+        "cumprod", np.cumprod, shapes=SCAN, options=_SCAN, dtype="total", recipes=_FACTORS, feeds=1
+    ),
 ]

@@ -32,7 +32,7 @@ class MXNetTarget(Target):
     dtypes = ("float32", "float64", "int32", "int64", "float16", "int8", "uint8", "bool")
     phases = PHASES
     strides, permuted = ("offset",), False  # Any other view is a copy.
-    more_ops, numbers_first = OPS, True
+    more_ops, numbers_first = OPS.keys() - {"cumprod"}, True  # 2.0 only passes that on to NumPy.
     broadcast_spellings = ("like",)
     half_accumulators = (*SCANS, "var", "std", "moments")  # As in NumPy.
     # Every reduction infers its dtype so, although docstrings taken from NumPy promise int64.

@@ -1,4 +1,4 @@
-"""Products, which have a relative bound."""
+"""Products and running products, which have a relative bound."""
 
 from collections.abc import Callable
 from functools import partial
@@ -18,7 +18,7 @@ from fuzzspec.oracles.estimate import (
     unjudged,
 )
 from fuzzspec.oracles.linear import multiplied
-from fuzzspec.oracles.rules.reducing import Axes, Reduction
+from fuzzspec.oracles.rules.reducing import Axes, Reduction, along_one_axis, from_the_end
 from fuzzspec.oracles.traced import Traced, exact_result, rule
 
 # Applies a ufunc to the factors of each product.
@@ -36,6 +36,16 @@ def _prod(x: Traced, axis: Any = None, *, keepdims: bool = False) -> Traced:
 
     result = _product(over.operand, fold, over.count, x.precision)
     return over.result(result, partial(_prod_gradient, over, fold))
+
+
+@rule(np.cumprod)
+def _cumprod(x: Traced, axis: int | None = None) -> Traced:
+    if not x.inexact:
+        return exact_result(x, x.estimate.value.cumprod(axis))
+    x, axis = along_one_axis(x, axis)
+    operand, counts = x.estimate, np.ones(x.shape).cumsum(axis)
+    result = _product(operand, lambda ufunc, a: ufunc.accumulate(a, axis), counts, x.precision)
+    return x.derived(result, (x, lambda g: g.derived(_cumprod_gradient(operand, axis, g))))
 
 
 def _product(operand: Estimate, fold: Fold, count: int | Array, precision: Precision) -> Estimate:
@@ -91,3 +101,32 @@ def _others(array: Array, axes: Axes) -> Array:
     nonzero = np.where(zero, 1.0, array)
     other_zeros = zero.sum(axes, keepdims=True) - zero
     return np.where(other_zeros > 0, 0.0, nonzero.prod(axes, keepdims=True) / nonzero)
+
+
+def _cumprod_gradient(operand: Estimate, axis: int, g: Traced) -> Estimate:
+    x, weights, precision = g.constant(operand).estimate, g.estimate, g.precision
+    if not (is_tame(x) and is_tame(weights)):
+        return unjudged(weights)
+    size, weight = np.abs(x.value), np.abs(weights.value)
+    reach, heaviest = size + x.errors(), weight + weights.errors()
+    magnitude, furthest = _later(size, weight, axis), _later(reach, heaviest, axis)
+    growth = np.expm1(4 * (size.shape[axis] + 1) * precision.unit)  # A product, and then a sum.
+    error = furthest - magnitude + growth * furthest
+    gradient = stored(_later(x.value, weights.value, axis), error, precision)
+
+    def fold(ufunc: np.ufunc, array: Array) -> Array:
+        return ufunc.reduce(array, axis, keepdims=True)
+
+    lightest = weight.min(axis, keepdims=True, where=weight > 0, initial=1.0)
+    out_of_range = _leaves_range(size, reach, fold, precision, fold(np.add, heaviest))
+    out_of_range |= _leaves_range(size, reach, fold, precision, lightest)
+    return overlaid(gradient, out_of_range, gradient.value, UNJUDGED)
+
+
+def _later(array: Array, weights: Array, axis: int) -> Array:
+    """For each element, the weighted sum of the running products that hold it, without it."""
+    zero = array == 0
+    nonzero, zeros = np.where(zero, 1.0, array), zero.cumsum(axis)
+    terms = weights * nonzero.cumprod(axis)
+    none, one = (from_the_end(np.where(zeros == count, terms, 0.0), axis) for count in (0, 1))
+    return np.where(zeros > zero, 0.0, np.where(zero, one, none / nonzero))
