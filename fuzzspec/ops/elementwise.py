@@ -24,4 +24,5 @@ DECLARED = [
     _elementwise(np.multiply, _TWO, feeds=4),
     _elementwise(np.subtract, _TWO, undefined=_SIGNED, kin="add", feeds=2, searched=False),
     _elementwise(np.negative, undefined=_SIGNED, feeds=1, searched=False),
+    _elementwise(np.exp, dtype="floating", recipes=("floats", "whole", "near_one"), feeds=1),
 ]

@@ -37,6 +37,7 @@ class MXNetTarget(Target):
     half_accumulators = (*SCANS, "var", "std", "moments")  # As in NumPy.
     # Every reduction infers its dtype so, although docstrings taken from NumPy promise int64.
     unwidened = ("sum", "prod", *SCANS)
+    floats_for_integers = ("float16", "float32", "float32", "float32")
     tied_gradient = "whole"
     limits = LIMITS
     load = "mx.np.array({array}, dtype={array}.dtype, ctx=ctx)"

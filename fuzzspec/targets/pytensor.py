@@ -70,6 +70,7 @@ class PyTensorTarget(Target):
     unwidened = SCANS  # The op declares its result to have the type of its input.
     adds_integers_first = True  # As mean's acc_dtype is documented.
     gradient_keeps_dtype = False  # pt.grad promises a float, of whatever width.
+    floats_for_integers = ("float32", "float32", "float64", "float64")
     tied_gradient = "whole"
     cancels_terms = True  # Its canonical form turns x - x into 0, as its list of rewrites says.
     limits: Sequence[Limit] = LIMITS

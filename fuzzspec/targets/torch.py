@@ -62,6 +62,7 @@ class TorchTarget(Target):
     function_names = FUNCTIONS
     broadcast_spellings = ("like",)
     half_accumulators = ("prod",)
+    floats_for_integers = ("float32", "float32", "float32", "float32")
     tied_gradient = "even"
     limits = LIMITS
     preload = "import torch"

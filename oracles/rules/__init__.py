@@ -4,6 +4,7 @@ from fuzzspec.oracles.rules import (  # noqa: F401
     contractions,
     elementwise,
     extremes,
+    functions,
     moves,
     products,
     spread,
