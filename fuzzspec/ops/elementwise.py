@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from fuzzspec.ops.parts.declaration import Op, Undefined
-from fuzzspec.ops.parts.domains import ANY, ANY_OR_NUMBER, Domain
+from fuzzspec.ops.parts.domains import ANY, ANY_OR_NUMBER, Domain, Mask
 from fuzzspec.ops.parts.shape_rules import BROADCAST_TOGETHER
 
 _TWO = ANY_OR_NUMBER, ANY_OR_NUMBER
@@ -25,4 +25,5 @@ DECLARED = [
     _elementwise(np.subtract, _TWO, undefined=_SIGNED, kin="add", feeds=2, searched=False),
     _elementwise(np.negative, undefined=_SIGNED, feeds=1, searched=False),
     _elementwise(np.exp, dtype="floating", recipes=("floats", "whole", "near_one"), feeds=1),
+    _elementwise(np.where, (Mask(), *_TWO), feeds=2),
 ]

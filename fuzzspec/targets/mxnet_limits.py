@@ -51,7 +51,7 @@ LIMITS: tuple[Limit, ...] = (
     ),
     Limit(
         "several of MXNet's ops take operands of one dtype only",
-        (*CONTRACTIONS, "outer", "kron", *WRITES),
+        (*CONTRACTIONS, "outer", "kron", "where", *WRITES),
         mixes_dtypes,
         r"Incompatible attr in node",
     ),

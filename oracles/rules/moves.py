@@ -71,6 +71,11 @@ def _broadcast_to(x: Traced, shape: tuple[int, ...]) -> Traced:
     return x.derived(result, (x, lambda g: g))
 
 
+@rule(np.where)
+def _where(condition: Any, *choices: Any) -> Traced:
+    return moved(partial(np.where, plain(condition)), *choices)
+
+
 @rule(np.ndarray.__setitem__)
 def _with_part(x: Traced, index: Any, value: Any) -> Traced:
     def write(whole: Array, part: Array) -> Array:
