@@ -5,7 +5,7 @@ import numpy as np
 from fuzzspec.ops.parts import shape_rules
 from fuzzspec.ops.parts.axis_options import Axis, Permutation
 from fuzzspec.ops.parts.declaration import Op
-from fuzzspec.ops.parts.options import Dtype, Fill, Lengths, Via
+from fuzzspec.ops.parts.options import Dtype, Fill, Lengths, Shift, Via
 
 _SHAPE = {"shape": Lengths(required=True)}
 
@@ -59,6 +59,14 @@ DECLARED = [
         (),
         {**_SHAPE, "fill_value": Fill(required=True), "dtype": Dtype(required=True)},
         searched=False,
+        feeds=1,
+    ),
+    Op(
+        "roll",
+        "copy",
+        np.roll,
+        shape_rules.KEEP_SHAPE,
+        options={"shift": Shift(required=True), "axis": Axis()},
         feeds=1,
     ),
 ]

@@ -47,6 +47,7 @@ FUNCTIONS = {
     "max": Function("amax"),
     "min": Function("amin"),
     "moments": Function("var_mean"),
+    "roll": Function("roll", shift="shifts", axis="dims"),
 }
 
 

@@ -19,6 +19,7 @@ MOVES: list[Any] = [
     np.flip,
     np.ndarray.__getitem__,
     np.reshape,
+    np.roll,
     np.take,
     np.transpose,
 ]
