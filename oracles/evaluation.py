@@ -110,7 +110,6 @@ class Evaluation:
             self.regroups,
             semantics.cancels_terms,
             semantics.cancels_terms and self.case.repeats_a_value(),
-            len(call.dtypes) > 1,
             call.op.running_means,
             fused=self.fused,
         )

@@ -36,7 +36,6 @@ class Arithmetic:
     regroups: bool = False  # It may associate a product with another in its chain.
     cancels: bool = False  # It may turn x - x into 0 even where x is NaN or infinite.
     repeats: bool = False  # Some value is used twice, so there may be an x - x.
-    mixed: bool = False  # The step's operands had several dtypes.
     running_means: bool = False
     # The gradient of tied maxima, as in `Semantics`, or anything in the "interval" up to the whole.
     ties: str = "any"

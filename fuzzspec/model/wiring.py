@@ -61,6 +61,16 @@ class Wiring:
             for at, axis in enumerate(self.result)
         )
 
+    def has_stages(self, shapes: Sequence[Sequence[Any]]) -> bool:
+        """With three operands, or with an axis that one of two can sum alone."""
+        if len(shapes) != 2:
+            return len(shapes) > 2
+        left, right = (
+            dict(zip(labels, shape, strict=True))
+            for labels, shape in zip(self.operands, shapes, strict=True)
+        )
+        return any(left.get(label) != right.get(label) for label in self.reduced)
+
     @property
     def regroups(self) -> bool:
         """Whether lengths have to agree in a way that no label shows, as in a reshape."""

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from fuzzspec.model.wiring import Labels, Malformed, Wiring, one_each
 from fuzzspec.ops.parts.axis_options import AxisPairs, paired_axes
-from fuzzspec.ops.parts.declaration import Op
+from fuzzspec.ops.parts.declaration import Op, Undefined
 from fuzzspec.ops.parts.domains import ANY
 from fuzzspec.ops.parts.drawing import chance, pick
 from fuzzspec.ops.parts.options import Ranks
@@ -102,6 +102,16 @@ EINSUM = Op(
     (ANY, ANY, ANY),
     {"subscripts": Subscripts(required=True)},
     fewest_operands=1,
+    undefined=(
+        Undefined(
+            "an einsum in stages has no agreed point at which dtypes are promoted",
+            lambda call: (
+                len(call.dtypes) > 1
+                and call.wiring
+                and call.wiring.has_stages([operand.shape for operand in call.operands])
+            ),
+        ),
+    ),
     aliases="on some targets",
     kin="dot",
 )

@@ -1,13 +1,11 @@
 """Sums of products. The wiring of the op with the same name gives the terms and the gradient."""
 
 import math
-from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
 import numpy as np
 
-from fuzzspec.errors import Unchecked
 from fuzzspec.model.dtypes import Array
 from fuzzspec.model.wiring import Wiring, spelled
 from fuzzspec.ops import contractions
@@ -28,9 +26,7 @@ def _contracted(op: Op, *args: Any, **options: Any) -> Traced:
     wiring = op.shapes.wiring(tuple(map(len, shapes)), options)
     apply = partial(op.reference, *leading, **op.arguments((), options)[1])
     # Only an op that takes any number of operands can be done in steps.
-    staged = op.fewest_operands is not None and _is_staged(wiring, shapes)
-    if staged and first.arithmetic.mixed:
-        raise Unchecked("an einsum in stages has no agreed point at which dtypes are promoted")
+    staged = op.fewest_operands is not None and wiring.has_stages(shapes)
     if not first.inexact:
         return exact_result(first, apply(*(x.value for x in operands)))
     lengths = wiring.lengths(shapes)
@@ -47,17 +43,6 @@ def _contracted(op: Op, *args: Any, **options: Any) -> Traced:
 
 
 RULES.update({op.reference: partial(_contracted, op) for op in contractions.DECLARED})
-
-
-def _is_staged(wiring: Wiring, shapes: Sequence[tuple[int, ...]]) -> bool:
-    """With three operands, or with an axis that one of two can sum alone."""
-    if len(shapes) != 2:
-        return len(shapes) > 2
-    left, right = (
-        dict(zip(labels, shape, strict=True))
-        for labels, shape in zip(wiring.operands, shapes, strict=True)
-    )
-    return any(left.get(label) != right.get(label) for label in wiring.reduced)
 
 
 def _pulled_back(wiring: Wiring, operands: list[Estimate], at: int, g: Traced) -> Traced:
