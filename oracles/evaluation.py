@@ -104,6 +104,10 @@ class Evaluation:
     def _arithmetic(self, call: Call) -> Arithmetic:
         semantics, dtype = self.semantics, call.dtype if call.dtype in INEXACT else "float64"
         accumulator = semantics.accumulator(call.meant, dtype)
+        accumulates = call.op.family in ("contraction", "reduction")
+        if semantics.imitates_numpy and accumulates and call is not self.calls[-1]:
+            # NumPy keeps half types in half. After a later step, that answer cannot be recognised.
+            accumulator = dtype
         precision = precision_of(dtype, accumulator, semantics.flushes_to_zero)
         return Arithmetic(
             self.allowing_rewrites(precision) if call.dtype in INEXACT else precision,

@@ -14,6 +14,7 @@ from fuzzspec.ops.parts.call import Operand
 class Semantics:
     """NumPy's behaviour. A target overrides what its framework documents otherwise."""
 
+    imitates_numpy = False  # Whether NumPy's own answer is right, even outside the bounds.
     flushes_to_zero = False
     half_accumulators: tuple[str, ...] = ()  # Ops that hold partial results of half types in half.
     unwidened: tuple[str, ...] = ()  # The totals, such as sum, that keep an integer dtype.

@@ -47,7 +47,6 @@ class Target(Semantics):
     function_names: Mapping[str, Function] = {}
     broadcast_spellings: tuple[str, ...] = ()
     limits: Sequence[Limit] = ()
-    imitates_numpy = False  # Whether NumPy's own answer is right, even outside the bounds.
 
     load = "{array}"  # From a NumPy array to the framework's tensor.
     read = "np.asarray({tensor})"

@@ -97,6 +97,18 @@ def test_a_half_accumulator_fails():
     assert not passes(estimate("sum", a, axis=0), np.full(2, 2048, "float16"))
 
 
+def test_a_look_alike_may_feed_a_step_with_numpys_own_half_sum():
+    class LookAlike(Semantics):
+        imitates_numpy = True
+
+    ones, stuck = Input((2484, 2), "float16", (1,)), np.full(2, 2048, "float16")
+    total = Step("sum", ("a",), axis=0)
+    alone, fed = Case((ones,), (total,)), Case((ones,), (total, Step("multiply", ("t1", 1))))
+    assert passes(expected(fed, LookAlike()).outputs[0], stuck)
+    assert not passes(expected(fed).outputs[0], stuck)
+    assert not passes(expected(alone, LookAlike()).outputs[0], stuck)
+
+
 def test_integers_wrap_exactly():
     a = np.array([2**62 + 1, 2**62, 2], "int64")
     assert passes(estimate("sum", a), np.array(-(2**63) + 3))
@@ -120,6 +132,13 @@ def f32(*numbers):
         ("sum", [f32(3e38, 3e38, -3e38)], {}, [np.inf, 3e38], []),
         ("mean", [f32()], {}, [np.nan], [0]),
         ("max", [f32(1, np.nan, 4)], {}, [np.nan], [4]),
+        ("cumprod", [f32(2, 0, np.inf)], {}, [[2, 0, np.nan]], [[2, np.nan, np.nan], [2, 0, 0]]),
+        ("cumprod", [f32(1e30, 1e30, 1e-30)], {}, [[1e30, np.inf, 1e30]], [[np.inf] * 3]),
+        ("exp", [f32(1)], {}, [[2.7182817], [2.7182822]], [[2.71829]]),
+        ("exp", [f32(-100, -np.inf)], {}, [[0, 0], [3.8e-44, 0]], [[1e-36, 0], [0, 1e-45]]),
+        ("exp", [f32(88.7228)], {}, [[3.4027e38], [np.inf]], []),
+        ("exp", [f32(90, np.nan)], {}, [[np.inf, np.nan]], [[3e38, np.nan], [np.inf, np.inf]]),
+        ("where", [np.array(True), f32(1), f32(np.nan)], {}, [[1]], [[np.nan]]),
         ("sum", [f32(2049, -2048)], {"dtype": "float16"}, [0, 1], [99]),
         ("dot", [np.array([np.inf + 1j]), np.array([1 + 0j])], {}, [complex(np.nan, np.nan)], [1]),
     ],

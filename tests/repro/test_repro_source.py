@@ -40,7 +40,7 @@ def test_a_repro_passes_where_the_case_does(start, op):
                 outcome = runner.run(case)[0]
             except Unchecked:
                 continue
-            if not outcome.failure and case.elements() < 500:
+            if not (outcome.failure or outcome.unchecked) and case.elements() < 500:
                 exec(
                     scripted(
                         runner, finding_of(runner, outcome, "x", "fixed"), outcome, False

@@ -10,6 +10,8 @@ from fuzzspec.execution.job import Job
 from fuzzspec.model.case import Case, Input, Layout
 from fuzzspec.model.step import Step
 from fuzzspec.ops import OPS
+from fuzzspec.program.scope import Scope
+from fuzzspec.search.draws import plain_programs
 from fuzzspec.store.cases import case_text
 
 CPU_TARGETS = [
@@ -69,7 +71,9 @@ def test_every_op_is_spelled_so_that_it_runs(start, name):
 
         # A constant has no input to trace, so it only ever feeds another step.
         for op in filter(started.target.offers, [name for name in OPS if OPS[name].operands]):
-            cases = [case for case in searched_cases(started, op, 300) if len(case.steps) == 1]
+            plain = plain_programs(started.target, started.scope(Scope()), op)
+            drawn = [case for case in searched_cases(started, op, 300) if len(case.steps) == 1]
+            cases = [program.case for program in plain] + drawn
             phases = {case.phase for case in cases}
             assert "forward" in phases, op
             for phase in phases - {"accumulate"}:  # MXNet has real bugs there for whole ops.

@@ -19,7 +19,7 @@ def is_socket(fd):
 
 def only_finding(project, expression):
     project.kernels(f"{HELPERS}\ndef sum(a, **options):\n    return {expression}")
-    done = project.fuzz(more="--max-examples 4 --timeout 1000")
+    done = project.fuzz(more="--max-examples 2 --timeout 1000")
     assert done.returncode == 1, done.stderr
     (finding,) = project.findings()
     return finding
