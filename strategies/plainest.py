@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from fuzzspec.model.case import Case, Recipe
 from fuzzspec.ops import OPS
-from fuzzspec.program.calls import stated_shapes
+from fuzzspec.program.calls import calls_of, stated_shapes
 from fuzzspec.program.scope import Scope
 from fuzzspec.strategies.programs import programs
 from fuzzspec.strategies.seeded import seeded
@@ -41,6 +41,7 @@ def _oddness(case: Case) -> tuple[int, ...]:
         abs(len(step.args) - 2),
         len(step.options.keys() - set(OPS[step.op].required)),
         sum(abs(len(shape) - 2) for shape in [*shapes, *stated]),
+        abs(len(calls_of(case)[0].shape) - 2),
         sum(shape.count(1) + len(shape) - len(set(shape)) for shape in shapes),
     )
 
