@@ -78,9 +78,9 @@ def _backward_arithmetic(forward: Evaluation) -> Arithmetic:
     calls, semantics = forward.calls, forward.semantics
     dtypes = [dtype for call in calls for dtype in (*sorted(call.dtypes), call.dtype)]
     coarsest = max(dtypes, key=lambda dtype: float_format(dtype).eps)
-    precision = precision_of(coarsest, coarsest, semantics.flushes_to_zero)
+    precision = precision_of(coarsest, coarsest, forward.flushes)
     if coarsest == "bfloat16" and "float16" in dtypes:  # The one lacks digits, the other range.
-        narrow = precision_of("float16", "float16", semantics.flushes_to_zero)
+        narrow = precision_of("float16", "float16", forward.flushes)
         precision = replace(narrow, eps=precision.eps, unit=precision.unit, whole_limit=0)
     # Which subgradient was taken can be read off only where nothing else has touched it.
     alone = len(calls) == 1 and calls[0].op.reference in RULES

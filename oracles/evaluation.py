@@ -36,8 +36,9 @@ class Evaluation:
         self.case, self.calls, self.semantics = case, calls, semantics
         self.regroups = sum(call.op.family == "contraction" for call in calls) > 1
         self.fused = len(calls) > 1 and sum(call.op.family in ARITHMETIC for call in calls) > 1
+        self.flushes = semantics.may_flush(calls)
         self.inputs = [
-            exactly(array, operand.dtype, semantics.flushes_to_zero)
+            exactly(array, operand.dtype, self.flushes)
             for operand, array in zip(case.inputs, inputs, strict=True)
         ]
         wanted = case.differentiated()
@@ -108,7 +109,7 @@ class Evaluation:
         if semantics.imitates_numpy and accumulates and call is not self.calls[-1]:
             # NumPy keeps half types in half. After a later step, that answer cannot be recognised.
             accumulator = dtype
-        precision = precision_of(dtype, accumulator, semantics.flushes_to_zero)
+        precision = precision_of(dtype, accumulator, self.flushes)
         return Arithmetic(
             self.allowing_rewrites(precision) if call.dtype in INEXACT else precision,
             self.regroups,

@@ -8,7 +8,7 @@ import numpy as np
 from fuzzspec.model.dtypes import HALVES, INEXACT, KIND, bits
 from fuzzspec.model.step import Step
 from fuzzspec.ops import OPS
-from fuzzspec.ops.parts.call import Operand
+from fuzzspec.ops.parts.call import Call, Operand
 
 
 class Semantics:
@@ -29,6 +29,10 @@ class Semantics:
     def restated(self, step: Step) -> Step:
         """The NumPy call that means what the framework means by `step`."""
         return step
+
+    def may_flush(self, calls: Sequence[Call]) -> bool:
+        """Whether subnormal numbers may become zero in this program."""
+        return self.flushes_to_zero
 
     def accumulator(self, step: Step, dtype: str) -> str:
         """The narrowest dtype in which the op may hold partial results."""

@@ -11,6 +11,7 @@ from fuzzspec.ops import OPS, SCANS
 from fuzzspec.ops.parts.call import Call, Operand
 from fuzzspec.program.editing import edited
 from fuzzspec.targets.base import Target
+from fuzzspec.targets.limits import CONTRACTIONS
 from fuzzspec.targets.spec import TargetSpec
 from fuzzspec.targets.spelling import Body, Function, Spelling, function_source
 from fuzzspec.targets.torch_limits import LIMITS, RECOMPILE_LIMIT
@@ -101,6 +102,12 @@ class TorchTarget(Target):
     def restated(self, step: Step) -> Step:
         """An empty `dim` reduces every axis, as torch documents."""
         return edited(step, axis=None) if step.axis == () else step
+
+    def may_flush(self, calls: Sequence[Call]) -> bool:
+        """oneDNN multiplies bfloat16 matrices with instructions that have no subnormals."""
+        return not self.device and any(
+            call.dtype == "bfloat16" and call.op.name in CONTRACTIONS for call in calls
+        )
 
     def promoted(self, left: str, right: str) -> str:
         """The higher kind wins whatever its width, so int64 times float32 is float32."""

@@ -95,6 +95,18 @@ def test_a_documented_difference_is_checked_as_documented(start):
     assert (outcome.failure, reference.dtype, reference.value.tolist()) == (None, "int64", 6)
 
 
+def test_torch_may_flush_in_a_product_of_bfloat16_matrices_and_nowhere_else(start):
+    inputs = (Input((4097,), "bfloat16", (7.6e-20,)), Input((), "bfloat16", (4.1e-20,)))
+    for step, flushes in [
+        (Step("tensordot", ("a", "b"), axes=0), True),
+        (Step("multiply", ("a", "b")), False),
+    ]:
+        outcome = outcome_on(start("torch"), Case(inputs, (step,)))
+        (reference,) = outcome.prepared.expectation.outputs
+        assert outcome.failure is None
+        assert (reference.error >= reference.value).all() == flushes
+
+
 def test_a_late_mxnet_error_is_blamed_on_its_own_case(start):
     started = start("mxnet")
     good = case_of("cumsum", np.ones(3, "float32"), axis=0)
