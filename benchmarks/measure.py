@@ -60,14 +60,13 @@ def with_empty_caches(folder: str) -> dict[str, str]:
     }
 
 
-def measure(flags: str) -> Measurement:
+def measure(flags: str, source: Path = HERE.parent) -> Measurement:
     """Sample the whole process tree each time that the run writes its report."""
     with tempfile.TemporaryDirectory() as folder:
         command = [sys.executable, "-m", "fuzzspec", "run", "--seed", "1", *flags.split()]
         quiet = subprocess.DEVNULL
-        driver = psutil.Popen(
-            command, cwd=folder, env=with_empty_caches(folder), stdout=quiet, stderr=quiet
-        )
+        env = with_empty_caches(folder) | {"PYTHONPATH": str(source)}
+        driver = psutil.Popen(command, cwd=folder, env=env, stdout=quiet, stderr=quiet)
         path, written, samples, peak = Path(folder, "reports/latest/report.json"), 0, [], 0
         while driver.poll() is None:
             time.sleep(0.02)

@@ -3,16 +3,21 @@
 import argparse
 import subprocess
 import sys
+import tempfile
 import time
+from pathlib import Path
 
 import faults
 import punctuality
 from hypothesis import HealthCheck, given, settings
 from measure import HERE, baseline, measure
 
+from fuzzspec.ops import RELEASED_OPS, SEARCHED_OPS
 from fuzzspec.strategies import cases
 from fuzzspec.strategies.seeded import seeded
 
+FIRST_RELEASE = "eb26ade"
+KNOWN = HERE.parent / "reports" / "known.toml"
 EAGER_OPS = ("tensordot", "matmul", "add")
 
 
@@ -24,6 +29,18 @@ def eager() -> None:
         print(
             f"torch {op}: {ours:.0f} cases per CPU-second, {ours / theirs:.1f} times {theirs:.0f}"
         )
+
+
+def first_release() -> None:
+    """Both search the same ops, and know the same findings, so that little is shrunk."""
+    ops = "".join(f" --op {op}" for op in SEARCHED_OPS if op in RELEASED_OPS)
+    flags = f"--target torch --jobs 1 --max-time 40 --known {KNOWN}{ops}"
+    with tempfile.TemporaryDirectory() as old:
+        archive = subprocess.check_output(["git", "archive", FIRST_RELEASE], cwd=HERE.parent)
+        subprocess.run(["tar", "-x", "-C", old], input=archive, check=True)
+        pairs = [(measure(flags).rate, measure(flags, Path(old)).rate) for _ in range(3)]
+    for ours, theirs in pairs:
+        print(f"torch: {ours:.0f} cases per CPU-second, {ours / theirs:.2f} of {theirs:.0f}")
 
 
 def compiled(target: str, flags: str = "") -> None:
@@ -66,8 +83,9 @@ def draws() -> None:
 
 PARTS = {
     "eager": eager,
+    "first-release": first_release,
     "inductor": lambda: compiled("torch:compile"),
-    "numba": lambda: compiled("pytensor:numba@3.4.1", f"--known {HERE.parent}/reports/known.toml"),
+    "numba": lambda: compiled("pytensor:numba@3.4.1", f"--known {KNOWN}"),
     "jobs": jobs,
     "memory": memory,
     "start": start,
