@@ -1,5 +1,6 @@
 """One round of the search: run some draws for a target and an op, and sort the outcomes."""
 
+import gc
 import itertools
 import time
 from array import array
@@ -28,6 +29,7 @@ from fuzzspec.worker.replies import Raised, Reply, Returned, Stalled
 CALLS_PER_WORKER = 20_000
 MEMORY_PER_WORKER = 3 << 30
 LARGEST_BATCH = 32  # On a compiled target.
+OBJECTS_PER_COLLECTION = 50_000
 STUCK_SECONDS = 2
 MOST_UNANSWERED = 5  # In a row. A compile that fails is not cached, so each may cost one.
 AFTER_A_STALL = "not run, as an earlier call of the same round did not return"
@@ -61,12 +63,17 @@ class RoundResult:
 
 def search(started: StartedTarget, job: Job, round: Round, causes: Causes) -> RoundResult:
     searcher = _Searcher(started, job, round, causes)
+    # A draw holds thousands of objects at once and hardly a cycle, so collecting it is wasted.
+    thresholds = gc.get_threshold()
+    gc.set_threshold(OBJECTS_PER_COLLECTION)
     try:
         for at, draw in enumerate(round.draws):
             if at == 0 or not searcher.soft.passed:
                 searcher.run(draw)
     except OutOfTime:
         searcher.note_cut_off()
+    finally:
+        gc.set_threshold(*thresholds)
     return searcher.result
 
 

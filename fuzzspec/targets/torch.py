@@ -67,7 +67,8 @@ class TorchTarget(Target):
     floats_for_integers = ("float32", "float32", "float32", "float32")
     tied_gradient = "even"
     limits = LIMITS
-    preload = "import torch"
+    # Each fresh worker would import the second, and SymPy with it, for its first gradient.
+    preload = "import torch, torch.fx.experimental.symbolic_shapes"
     probe = "version = torch.__version__"
     poison = ""
     # A pool of compile processes takes longer to start than one small kernel takes to build.

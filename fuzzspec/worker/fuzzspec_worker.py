@@ -9,6 +9,7 @@ from __future__ import annotations
 import contextlib
 import ctypes
 import faulthandler
+import gc
 import os
 import resource
 import signal
@@ -145,6 +146,7 @@ def main() -> None:
         except Exception as error:
             send(control, "raised", fuzzspec_calls.describe(error))
             return
+        gc.freeze()  # A fork that looked through these objects would copy every page of them.
         send(control, "ready")
         serve(control)
 

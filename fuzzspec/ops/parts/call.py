@@ -1,6 +1,7 @@
 """A step with the shapes and dtypes that flow through it."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from fuzzspec.model.dtypes import INEXACT, REAL_PART, extremes
@@ -18,7 +19,7 @@ class Operand(NamedTuple):
     scalar: int | float | None = None  # A Python number, which takes its dtype from the others.
 
 
-@dataclass(slots=True)
+@dataclass
 class Call:
     op: "Op"
     step: Step
@@ -39,7 +40,7 @@ class Call:
         """Every option, with its default where the step gives none."""
         return self.op.defaults | self.step.options
 
-    @property
+    @cached_property
     def result_dtypes(self) -> list[str]:
         named = {None: self.dtype, "real": REAL_PART.get(self.dtype, self.dtype)}
         return [named.get(result.dtype) or str(result.dtype) for result in self.op.results]
