@@ -1,10 +1,12 @@
 """Measure what docs/performance.md reports: `python benchmarks/run.py [PART...]`. Linux only."""
 
 import argparse
+import statistics
 import subprocess
 import sys
 import tempfile
 import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import faults
@@ -32,15 +34,17 @@ def eager() -> None:
 
 
 def first_release() -> None:
-    """Both search the same ops, and know the same findings, so that little is shrunk."""
+    """Both run at once, as a shared machine's speed drifts. Known findings spare the shrinking."""
     ops = "".join(f" --op {op}" for op in SEARCHED_OPS if op in RELEASED_OPS)
     flags = f"--target torch --jobs 1 --max-time 40 --known {KNOWN}{ops}"
-    with tempfile.TemporaryDirectory() as old:
+    with tempfile.TemporaryDirectory() as old, ThreadPoolExecutor(2) as pool:
         archive = subprocess.check_output(["git", "archive", FIRST_RELEASE], cwd=HERE.parent)
         subprocess.run(["tar", "-x", "-C", old], input=archive, check=True)
-        pairs = [(measure(flags).rate, measure(flags, Path(old)).rate) for _ in range(3)]
+        sources = HERE.parent, Path(old)
+        pairs = [list(pool.map(lambda at: measure(flags, at).rate, sources)) for _ in range(5)]
     for ours, theirs in pairs:
         print(f"torch: {ours:.0f} cases per CPU-second, {ours / theirs:.2f} of {theirs:.0f}")
+    print(f"median: {statistics.median(ours / theirs for ours, theirs in pairs):.2f}")
 
 
 def compiled(target: str, flags: str = "") -> None:

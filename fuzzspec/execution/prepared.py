@@ -138,7 +138,7 @@ class PreparedCase(LoadedCase):
         lengths = repr([self.sizes, *(array.shape for array in self.arrays)])
         values = 0
         for array in self.arrays:
-            values = zlib.crc32(array.tobytes(), values)
+            values = zlib.crc32(array.ravel().data, values)
         return zlib.crc32(lengths.encode(), self.program.checksum) << 32 | values
 
 

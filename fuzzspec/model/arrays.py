@@ -95,5 +95,6 @@ def overlap_index(layout: Layout) -> tuple[slice, ...]:
 
 def cotangent(shape: tuple[int, ...], dtype: str, output: int) -> Array:
     """Small whole numbers that differ from their neighbours, and between the outputs."""
-    positions = np.arange(output, output + math.prod(shape))
-    return rounded_to(np.take(COTANGENT, positions % len(COTANGENT)), dtype).reshape(shape)
+    pattern, count = COTANGENT[output:] + COTANGENT[:output], math.prod(shape)
+    repeated = np.tile(rounded_to(np.array(pattern), dtype), count // len(pattern) + 1)
+    return repeated[:count].reshape(shape)

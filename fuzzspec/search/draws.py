@@ -44,7 +44,7 @@ History = list[tuple[Draw, list[int]]]  # Draws, with the positions of the cases
 
 
 def draw_size(target: Target) -> int:
-    return max(target.cases_per_program, 192 if target.specialisation == "nothing" else 48)
+    return max(target.cases_per_program, 384 if target.specialisation == "nothing" else 48)
 
 
 def drawn_programs(

@@ -81,7 +81,7 @@ class _Searcher:
     def __init__(self, started: StartedTarget, job: Job, round: Round, causes: Causes) -> None:
         self.started, self.job, self.causes, self.result = started, job, causes, RoundResult()
         self.soft, self.per_program = Deadline(round.seconds), round.per_program
-        self.avoid = round.avoid
+        self.seconds, self.avoid = round.seconds, round.avoid
         self.reported: set[tuple[object, str]] = set()
         self.first_alike: dict[tuple[object, ...], Suspect] = {}
         self.stalled, self.unanswered = False, 0
@@ -122,7 +122,8 @@ class _Searcher:
             if drawn.plain and not result.digests and self.met_a_gap:
                 result.lacks = result.barren = True
                 return
-        self._run(draw, waiting, self.soft)
+        # The references cost more than the calls, so the time they took must not leave them unused.
+        self._run(draw, waiting, Deadline(self.seconds))
         if next(positions) == 0:
             result.barren = True
             result.lacks = not plain_programs(started.target, started.scope(Scope()), draw.op)
