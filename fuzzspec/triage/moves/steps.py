@@ -47,11 +47,15 @@ def _stand_ins(prepared: PreparedCase, call: Call, name: str, dtype: str) -> Ite
     if value.size <= MOST_LITERALS:
         exact = replace(plain, values=literals_of(rounded_to(value, dtype)))
         yield exact
-    yield from (replace(exact, layout=layout) for layout in _layouts_left_by(call))
+    yield from (replace(exact, layout=layout) for layout in _layouts_left_by(call, prepared.case))
 
 
-def _layouts_left_by(call: Call) -> Iterator[Layout]:
+def _layouts_left_by(call: Call, case: Case) -> Iterator[Layout]:
     rank, wiring = len(call.shape), call.wiring
+    for name, operand in case.named_inputs().items():
+        # Libraries lay a new tensor out in the order of an operand.
+        if name in call.step.names and operand.layout.order and len(operand.shape) == rank:
+            yield Layout(operand.layout.order)
     if call.op.aliases == "always" and wiring and rank > 1:
         yield Layout(tuple(map(int, np.argsort(wiring.kept))))
     if stride := call.op.leaves:
