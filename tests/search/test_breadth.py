@@ -44,11 +44,11 @@ def test_every_op_on_every_target_has_a_round_before_any_has_two(start):
 def test_the_plainest_call_of_each_op_is_one_that_the_target_takes(start, name):
     started = start(name)
     scope = started.scope(Scope())
-    for op in filter(started.target.has_op, SEARCHED_OPS):
+    for op in filter(started.target.offers, SEARCHED_OPS):
         programs = plain_programs(started.target, scope, op)
         assert programs and not programs[0].limits, op
         case = programs[0].case
-        assert (len(case.steps), case.inputs[0].dtype) == (1, "float32")
+        assert (len(case.steps), case.inputs[-1].dtype) == (1, "float32")  # A mask comes first.
         assert min(case.sizes) > 1
         if op in FIRST_OPS:
             assert {program.case.phase for program in programs} == set(started.target.phases)
