@@ -1,6 +1,7 @@
 """The arrays of a case: what each input holds, and the buffer that its layout views."""
 
 import math
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -95,6 +96,11 @@ def overlap_index(layout: Layout) -> tuple[slice, ...]:
 
 def cotangent(shape: tuple[int, ...], dtype: str, output: int) -> Array:
     """Small whole numbers that differ from their neighbours, and between the outputs."""
-    pattern, count = COTANGENT[output:] + COTANGENT[:output], math.prod(shape)
-    repeated = np.tile(rounded_to(np.array(pattern), dtype), count // len(pattern) + 1)
-    return repeated[:count].reshape(shape)
+    count = math.prod(shape)
+    repeated = _cotangent_row(dtype, output).repeat(count // len(COTANGENT) + 1, axis=0)
+    return repeated.ravel()[:count].reshape(shape)
+
+
+@cache
+def _cotangent_row(dtype: str, output: int) -> Array:
+    return rounded_to(np.array([COTANGENT[output:] + COTANGENT[:output]]), dtype)

@@ -45,6 +45,11 @@ class Step:
         return f"Step({', '.join(f'{name}={value!r}' for name, value in self.fields().items())})"
 
     @property
+    def dtype(self) -> Any:
+        """Read for every case, and `__getattr__` is reached only by way of an exception."""
+        return self.options.get("dtype")
+
+    @property
     def names(self) -> list[str]:
         """The values that it reads or writes."""
         return [arg for arg in (*self.args, self.into) if isinstance(arg, str)]

@@ -62,7 +62,8 @@ def drawn_programs(
         cases = [program.case, *itertools.islice(_variants(choose, program, scope), count - 1)]
         left -= count
         yield Drawn(program, cases, plain=True)
-    yield from _random_programs(choose, target, scope, draw._replace(cases=left), unchecked)
+    # All at once: drawing and judging by turns push each other out of the processor's caches.
+    yield from list(_random_programs(choose, target, scope, draw._replace(cases=left), unchecked))
 
 
 def plain_programs(target: Target, scope: Scope, op: str) -> list[PreparedProgram]:
