@@ -41,10 +41,16 @@ def first_release() -> None:
         archive = subprocess.check_output(["git", "archive", FIRST_RELEASE], cwd=HERE.parent)
         subprocess.run(["tar", "-x", "-C", old], input=archive, check=True)
         sources = HERE.parent, Path(old)
-        pairs = [list(pool.map(lambda at: measure(flags, at).rate, sources)) for _ in range(5)]
+        pairs = [list(pool.map(lambda at: measure(flags, at), sources)) for _ in range(7)]
+    ratios = []
     for ours, theirs in pairs:
-        print(f"torch: {ours:.0f} cases per CPU-second, {ours / theirs:.2f} of {theirs:.0f}")
-    print(f"median: {statistics.median(ours / theirs for ours, theirs in pairs):.2f}")
+        ratio, shrunk = ours.rate / theirs.rate, (ours.findings, theirs.findings)
+        print(f"torch: {ours.rate:.0f} cases per CPU-second, {ratio:.2f} of {theirs.rate:.0f}")
+        if any(shrunk):
+            print(f"  left out, as the runs shrank {shrunk[0]} and {shrunk[1]} new findings")
+        else:
+            ratios.append(ratio)
+    print(f"median of {len(ratios)}: {statistics.median(ratios):.2f}")
 
 
 def compiled(target: str, flags: str = "") -> None:
