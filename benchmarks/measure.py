@@ -81,6 +81,17 @@ def measure(flags: str, source: Path = HERE.parent) -> Measurement:
         return Measurement(samples[len(samples) // 2 - 1], samples[-1], peak / 1024, new)
 
 
+def measure_search(flags: str) -> Measurement:
+    """A second run, which knows what the first found, and so has nothing to shrink."""
+    with tempfile.TemporaryDirectory() as folder:
+        known = Path(folder, "known.toml")
+        known.write_text("format = 1\n")
+        for arguments in f"run --seed 1 {flags}", f"accept --all --reason seen --known {known}":
+            command = [sys.executable, "-m", "fuzzspec", *arguments.split()]
+            subprocess.run(command, cwd=folder, capture_output=True)
+        return measure(f"{flags} --known {known}")
+
+
 def baseline(module: str, op: str, seconds: float, planted: str = "") -> dict:
     command = [sys.executable, str(HERE / "plain_baseline.py"), module, op, str(seconds)]
     env = os.environ | {"PYTHONPATH": str(HERE / "planted"), "PLANTED": planted}

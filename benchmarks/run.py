@@ -12,7 +12,7 @@ from pathlib import Path
 import faults
 import punctuality
 from hypothesis import HealthCheck, given, settings
-from measure import HERE, baseline, measure
+from measure import HERE, baseline, measure, measure_search
 
 from fuzzspec.ops import RELEASED_OPS, SEARCHED_OPS
 from fuzzspec.strategies import cases
@@ -27,9 +27,10 @@ def eager() -> None:
     for op in EAGER_OPS:
         plain = baseline("torch", op, 5)
         theirs = plain["cases"] / plain["cpu_seconds"]
-        ours = measure(f"--target torch --op {op} --max-time 20").rate
+        ours = measure_search(f"--target torch --op {op} --max-time 20")
         print(
-            f"torch {op}: {ours:.0f} cases per CPU-second, {ours / theirs:.1f} times {theirs:.0f}"
+            f"torch {op}: {ours.rate:.0f} cases per CPU-second, {ours.rate / theirs:.1f} times"
+            f" {theirs:.0f}, with {ours.findings} new findings"
         )
 
 
@@ -63,7 +64,7 @@ def compiled(target: str, flags: str = "") -> None:
 
 def jobs() -> None:
     flags = "--target torch --max-time 15" + "".join(f" --op {op}" for op in EAGER_OPS)
-    one, two = measure(f"{flags} --jobs 1"), measure(f"{flags} --jobs 2")
+    one, two = measure_search(f"{flags} --jobs 1"), measure_search(f"{flags} --jobs 2")
     print(f"--jobs 2: {two.cores:.2f} cores busy, at {two.rate / one.rate:.0%} of --jobs 1's rate")
 
 
