@@ -20,7 +20,9 @@ fuzz: setup
 	$(BIN)/fuzzspec run $(TARGETS:%=--target %) --max-time $(SECONDS) --deadline $(DEADLINE) $(FLAGS); \
 		test $$? -le 1
 
+# The tests start hundreds of interpreters, and many CI images forbid them to cache bytecode.
 test: setup
+	$(BIN)/python -m compileall -q fuzzspec oracles strategies
 	$(BIN)/pytest -n 2 --dist loadfile
 
 # Apart from the rest, as PyPI's torch comes with gigabytes of CUDA libraries.
