@@ -8,14 +8,14 @@ from typing import Any
 
 import numpy as np
 
-from fuzzspec.errors import UsageError, known_name
+from fuzzspec.errors import UsageError
 from fuzzspec.execution.in_process import StartedKernel
 from fuzzspec.execution.job import Job
 from fuzzspec.execution.pools import InlinePool, quiet_numpy
 from fuzzspec.execution.started import StartedTargets
 from fuzzspec.model.arrays import input_arrays
 from fuzzspec.model.case import Case
-from fuzzspec.ops import KERNEL_OPS, OPS
+from fuzzspec.ops import KERNEL_OPS, OPS, op_named
 from fuzzspec.oracles.compare import mismatch_of
 from fuzzspec.oracles.expectation import expectation_of
 from fuzzspec.output.text import finding_text
@@ -44,7 +44,7 @@ def assert_matches_numpy(
     are those that the kernel's signature takes.
     """
     __tracebackhide__ = True
-    op = known_name("op", op, KERNEL_OPS)
+    op = op_named(op, KERNEL_OPS)
     scope = kernel_scope(
         op, dtypes, ranks, _taken_by(kernel, op) if arguments is None else arguments
     )
@@ -86,5 +86,9 @@ def _taken_by(kernel: Callable[..., Any], op: str) -> list[str] | None:
     with contextlib.suppress(ValueError):  # A function in C may have no signature.
         parameters = inspect.signature(kernel).parameters
         if all(parameter.kind != parameter.VAR_KEYWORD for parameter in parameters.values()):
-            return [name for name in OPS[op].options if name in parameters]
+            return [
+                name
+                for name in OPS[op].options
+                if name in parameters and OPS[op].options[name].for_numpy
+            ]
     return None

@@ -6,11 +6,11 @@ from dataclasses import replace
 import numpy as np
 
 from fuzzspec.model.case import GRADIENT_BEFORE
-from fuzzspec.model.dtypes import Array, float_format
+from fuzzspec.model.dtypes import INEXACT, Array, float_format
 from fuzzspec.oracles.estimate import Estimate, Precision, exactly, is_tame, precision_of, unjudged
 from fuzzspec.oracles.evaluation import Evaluation
 from fuzzspec.oracles.linear import added, summed
-from fuzzspec.oracles.traced import RULES, Arithmetic, Node, Traced
+from fuzzspec.oracles.traced import Arithmetic, Node, Traced
 
 
 def gradients(forward: Evaluation, cotangents: Sequence[Array]) -> list[Estimate]:
@@ -77,13 +77,14 @@ def _backward_arithmetic(forward: Evaluation) -> Arithmetic:
     """A backward pass is several ops, which pass on results in the case's coarsest dtype."""
     calls, semantics = forward.calls, forward.semantics
     dtypes = [dtype for call in calls for dtype in (*sorted(call.dtypes), call.dtype)]
+    dtypes = [dtype for dtype in dtypes if dtype in INEXACT]
     coarsest = max(dtypes, key=lambda dtype: float_format(dtype).eps)
     precision = precision_of(coarsest, coarsest, forward.flushes)
     if coarsest == "bfloat16" and "float16" in dtypes:  # The one lacks digits, the other range.
         narrow = precision_of("float16", "float16", forward.flushes)
         precision = replace(narrow, eps=precision.eps, unit=precision.unit, whole_limit=0)
     # Which subgradient was taken can be read off only where nothing else has touched it.
-    alone = len(calls) == 1 and calls[0].op.reference in RULES
+    alone = len(calls) == 1 and calls[0].op.reference in (np.max, np.min)
     ties = "interval" if semantics.tied_gradient == "any" and not alone else semantics.tied_gradient
     return Arithmetic(forward.allowing_rewrites(precision), forward.regroups, ties=ties, fused=True)
 

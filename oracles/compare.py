@@ -30,6 +30,7 @@ class Mismatch:
     kind: Literal["dtype", "shape", "value"]
     message: str
     wrong: Array | None = None  # For values: which elements.
+    of_signs: bool = False  # They are zeros, and only their signs are wrong.
 
 
 def mismatch_of(expected: Estimate, actual: Array, dtype: str) -> Mismatch | None:
@@ -37,20 +38,32 @@ def mismatch_of(expected: Estimate, actual: Array, dtype: str) -> Mismatch | Non
         return Mismatch("dtype", f"has dtype {dtype}, not {expected.dtype}")
     if actual.shape != expected.value.shape:
         return Mismatch("shape", f"has shape {actual.shape}, not {expected.value.shape}")
-    if expected.error is None:
-        if not np.count_nonzero(actual != expected.value):
-            return None
-    elif np.count_nonzero(np.abs(actual - expected.value) <= expected.error) == actual.size:
-        return None
-    wrong = wrong_elements(expected, actual)
-    if not wrong.any():
+    wrong = None if _is_plainly_right(expected, actual) else wrong_elements(expected, actual)
+    of_signs = wrong is None or not wrong.any()
+    if of_signs:
+        wrong = _wrong_signs(expected, actual)
+    if wrong is None:
         return None
     index = worst_index(expected, actual, wrong)
     place = f" at {list(index)}" if actual.size > 1 else ""
     message = f"is {actual[index]!s}{place}, not {shown(expected.value[index], actual)}"
     if actual.size > 1:
         message += f" ({np.count_nonzero(wrong)} of {actual.size} elements are wrong)"
-    return Mismatch("value", message, wrong)
+    return Mismatch("value", message, wrong, of_signs)
+
+
+def _is_plainly_right(expected: Estimate, actual: Array) -> bool:
+    if expected.error is None or expected.dtype not in INEXACT:
+        return not np.count_nonzero(actual != expected.value)
+    return np.count_nonzero(np.abs(actual - expected.value) <= expected.error) == actual.size
+
+
+def _wrong_signs(expected: Estimate, actual: Array) -> Array | None:
+    if not expected.signed or np.count_nonzero(actual) == actual.size:
+        return None
+    zeros = (actual == 0) & (expected.value == 0) & np.isfinite(expected.errors())
+    wrong = np.asarray(zeros & (np.signbit(actual) != np.signbit(expected.value)))
+    return wrong if wrong.any() else None
 
 
 def wrong_elements(expected: Estimate, actual: Array) -> Array:
@@ -78,7 +91,7 @@ def shown(value: np.generic, like: Array) -> str:
 
 def strength_of(expected: Estimate) -> Strength:
     """How much a pass proves. It is weak where the bound is as large as the values."""
-    if expected.error is None:
+    if expected.error is None or not expected.error.size:
         return "judged"
     widest = peak(expected.error)
     if widest == np.inf:

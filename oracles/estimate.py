@@ -2,7 +2,8 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, reduce
+from typing import Any
 
 import numpy as np
 
@@ -18,13 +19,14 @@ class Estimate:
 
     `error` is None where every element is exact. An infinite error means that the element is not
     judged. At a non-finite value, an error of 0 asks for that value and any other finite error
-    for any non-finite one.
+    for any non-finite one. An integer or a truth value is either exact or not judged.
     """
 
     value: Array
     dtype: str
     error: Array | None = None
     admits: Callable[[Array], Array] | None = None  # Marks other answers that are right too.
+    signed: bool = False  # Whether a zero must have the sign that it has here.
 
     def errors(self) -> Array:
         return np.zeros(self.value.shape) if self.error is None else self.error
@@ -32,7 +34,7 @@ class Estimate:
     def moved(self, move: Callable[[Array], Array]) -> "Estimate":
         """The estimate after a step that only copies elements."""
         error = None if self.error is None else np.asarray(move(self.error))
-        return Estimate(np.asarray(move(self.value)), self.dtype, error)
+        return Estimate(np.asarray(move(self.value)), self.dtype, error, None, self.signed)
 
     def unknown(self) -> Array:
         """The elements of which nothing can be carried into a later step."""
@@ -90,7 +92,7 @@ def exactly(array: Array, dtype: str, flushes_to_zero: bool = False) -> Estimate
         subnormal = ((real > 0) & (real < normal)) | ((imaginary > 0) & (imaginary < normal))
         if subnormal.any():
             return Estimate(value, dtype, np.where(subnormal, 2 * normal, 0.0))
-    return Estimate(value, dtype)
+    return Estimate(value, dtype, signed=KIND[dtype] == "f")
 
 
 def cast(operand: Estimate, dtype: str) -> Estimate:
@@ -98,7 +100,7 @@ def cast(operand: Estimate, dtype: str) -> Estimate:
     if operand.dtype == dtype:
         return operand
     if dtype not in INEXACT:
-        return Estimate(operand.value.astype(CARRIER[dtype]), dtype)
+        return Estimate(operand.value.astype(CARRIER[dtype]), dtype, operand.error)
     value = widened(operand.value, dtype)
     form, size = float_format(dtype), np.abs(value)
     changed = np.isfinite(value) & (rounded_to(value, dtype) != value)
@@ -107,7 +109,7 @@ def cast(operand: Estimate, dtype: str) -> Estimate:
     elif operand.error is not None and form.eps > float_format(operand.dtype).eps:
         changed |= np.isfinite(value) & (operand.error > 0)
     if not changed.any():
-        return Estimate(value, dtype, operand.error)
+        return Estimate(value, dtype, operand.error, signed=operand.signed and KIND[dtype] == "f")
     error = operand.errors() + np.where(changed, form.eps * size + form.smallest_subnormal, 0)
     return Estimate(
         value, dtype, np.where(changed & (size + error > form.largest), UNJUDGED, error)
@@ -127,9 +129,32 @@ def stored(value: Array, error: Array, precision: Precision) -> Estimate:
 def overlaid(
     base: Estimate, where: Array | np.bool, value: Array | float, error: Array | float
 ) -> Estimate:
-    return Estimate(
-        np.where(where, value, base.value), base.dtype, np.where(where, error, base.errors())
-    )
+    values, errors = np.where(where, value, base.value), np.where(where, error, base.errors())
+    return Estimate(values, base.dtype, errors, None, base.signed)
+
+
+def judged_unless(doubt: Array | np.bool | bool, value: Any, dtype: str = "") -> Estimate:
+    """Exact, but for the elements in doubt."""
+    value = np.asarray(value)
+    error = np.where(doubt, UNJUDGED, np.zeros(value.shape)) if np.any(doubt) else None
+    return Estimate(value, dtype or value.dtype.name, error)
+
+
+def any_unknown(*operands: Estimate) -> Any:
+    """Where an element of operands that broadcast is unknown in one of them."""
+    return reduce(np.logical_or, (x.unknown() for x in operands if x.error is not None), False)
+
+
+def any_inexact(*operands: Estimate) -> Any:
+    return reduce(np.logical_or, (x.error > 0 for x in operands if x.error is not None), False)
+
+
+def overflowing(result: Estimate, least: Array, precision: Precision) -> Estimate:
+    """Infinite where even the `least` size that a kernel could work out is past the dtype."""
+    certain = least * (1 - 4 * precision.eps) > precision.largest
+    if not certain.any():
+        return result
+    return overlaid(result, certain, np.copysign(np.inf, result.value), 0.0)
 
 
 def unjudged(like: Estimate) -> Estimate:

@@ -10,16 +10,16 @@ import numpy as np
 import fuzzspec.oracles.rules  # noqa: F401
 from fuzzspec.errors import OracleFault, Unchecked
 from fuzzspec.model.case import INPUT_NAMES, Case
-from fuzzspec.model.dtypes import INEXACT, KIND, Array
+from fuzzspec.model.dtypes import CARRIER, INEXACT, KIND, Array, extremes
 from fuzzspec.ops.parts.call import Call
+from fuzzspec.ops.parts.declaration import MOVING
 from fuzzspec.oracles.estimate import Estimate, Precision, cast, exactly, precision_of
 from fuzzspec.oracles.memory import Memory
-from fuzzspec.oracles.traced import Arithmetic, Node, Traced
+from fuzzspec.oracles.traced import RULES, Arithmetic, Node, Traced
 from fuzzspec.program.calls import concrete_options
 from fuzzspec.program.describe import describe
 from fuzzspec.program.semantics import Semantics
 
-ARITHMETIC = ("contraction", "reduction", "elementwise", "write")
 _AT_REST = Arithmetic(precision_of("float64", "float64", False))  # Until a step takes an input.
 
 
@@ -35,7 +35,8 @@ class Evaluation:
     ) -> None:
         self.case, self.calls, self.semantics = case, calls, semantics
         self.regroups = sum(call.op.family == "contraction" for call in calls) > 1
-        self.fused = len(calls) > 1 and sum(call.op.family in ARITHMETIC for call in calls) > 1
+        computing = [call for call in calls if call.op.family not in MOVING]
+        self.fused = len(computing) > 1
         self.flushes = semantics.may_flush(calls)
         self.inputs = [
             exactly(array, operand.dtype, self.flushes)
@@ -53,7 +54,7 @@ class Evaluation:
         """Whole numbers that cancel exactly may not, once a rewrite groups a fraction with them."""
         return not (
             self.regroups
-            or any(call.op.dtype in ("average", "floating") for call in self.calls)
+            or any(call.op.gives_fractions for call in self.calls)
             or any(isinstance(arg, float) for step in self.case.steps for arg in step.args)
             or any(np.count_nonzero(np.rint(x.value) != x.value) for x in self.inputs)
         )
@@ -72,11 +73,17 @@ class Evaluation:
     def wraps(self, at: int) -> bool:
         """Whether this step's true result lies outside its integer dtype."""
         call, dtype = self.calls[at], self.calls[at].result_dtypes[0]
-        if KIND[dtype] not in "iu" or call.op.family not in ARITHMETIC or self._is_refused(at):
+        in_floats = "f" in call.op.kinds and call.op.family not in (*MOVING, "constant")
+        if KIND[dtype] not in "iu" or dtype != call.dtype or not in_floats or self._is_refused(at):
             return False
-        unbounded = [np.real(x.value).astype(float) for x in self.operands[at]]
-        true = np.asarray(self._reference(call, unbounded))
-        return bool(((true < np.iinfo(dtype).min) | (true > np.iinfo(dtype).max)).any())
+        unbounded = [
+            x.value if domain.steering_dtype else np.real(x.value).astype(float)
+            for x, domain in zip(self.operands[at], call.op.operands, strict=False)
+        ]
+        converts = not call.op.operands[0].is_cast
+        true = np.asarray(unbounded[0] if converts else self._reference(call, unbounded))
+        low, high = extremes(dtype)
+        return bool(((true < low) | (true > high)).any())
 
     def _is_refused(self, at: int) -> bool:
         return self.calls[at].names[0] not in self.values
@@ -88,7 +95,7 @@ class Evaluation:
             self._require_accepted(call, operands)
             raise Unchecked("NumPy accepts these arguments for historical reasons only")
         try:
-            results = self._reference(call, operands)
+            results = self._reference(call, operands) if operands else self._made(call, arithmetic)
         except Unchecked:
             raise
         except Exception as error:
@@ -96,19 +103,34 @@ class Evaluation:
             raise OracleFault(f"The oracle fails on {describe(self.case)}: {error}") from error
         results = results if isinstance(results, tuple) else (results,)
         return [
-            (x if isinstance(x, Traced) else Traced(_exact(x), arithmetic)).cast(dtype)
+            self._finished(x, dtype, call)
             for x, dtype in zip(results, call.result_dtypes, strict=True)
         ]
+
+    def _finished(self, result: Traced, dtype: str, call: Call) -> Traced:
+        """A compiler may fold away a step that only changes the sign of a zero for the next."""
+        result = result.cast(dtype)
+        moves = call.op.family in MOVING
+        if result.estimate.signed and not (call.op.signs_zeros and (moves or not self.fused)):
+            return Traced(replace(result.estimate, signed=False), result.arithmetic, result.node)
+        return result
+
+    def _made(self, call: Call, arithmetic: Arithmetic) -> Traced:
+        like = Traced(exactly(np.empty(0, CARRIER[call.dtype]), call.dtype), arithmetic)
+        return RULES[call.op.reference](like, **self._options(call))
 
     def _operands(self, call: Call, arithmetic: Arithmetic) -> list[Traced]:
         found, operands = [], []
         for arg, domain in zip(call.step.args, call.op.operands, strict=False):
             x = self.values[arg] if isinstance(arg, str) else _number(arg, call.dtype)
             found.append(x.estimate)
-            estimate = x.estimate if domain.steering_dtype else cast(x.estimate, call.dtype)
+            far = not isinstance(arg, str) and not call.holds(arg)
+            as_it_is = domain.steering_dtype or not domain.is_cast or far
+            estimate = x.estimate if as_it_is else cast(x.estimate, call.dtype)
             operands.append(Traced(estimate, arithmetic, x.node))
         self.operands.append(found)
-        averages_integers = call.op.dtype == "average" and not call.dtypes & INEXACT
+        averages = call.op.dtype == "average" and call.op.family == "reduction"
+        averages_integers = averages and not call.dtypes & INEXACT
         adds_them = averages_integers and self.semantics.adds_integers_first
         if adds_them and np.abs(operands[0].estimate.value).sum() >= 2.0**63:
             raise Unchecked("the target adds integers in 64 bits, where this sum could wrap")
@@ -121,24 +143,26 @@ class Evaluation:
         if semantics.imitates_numpy and accumulates and call is not self.calls[-1]:
             # NumPy keeps half types in half. After a later step, that answer cannot be recognised.
             accumulator = dtype
-        precision = precision_of(dtype, accumulator, self.flushes)
+        precision, cancels = precision_of(dtype, accumulator, self.flushes), semantics.cancels_terms
         return Arithmetic(
             self.allowing_rewrites(precision) if call.dtype in INEXACT else precision,
             self.regroups,
-            semantics.cancels_terms,
-            semantics.cancels_terms and self.case.repeats_a_value(),
+            cancels,
+            cancels and self.case.repeats_a_value(),
+            cancels
+            and any(not x.operands or len(x.step.names) < len(x.operands) for x in self.calls),
             call.op.running_means,
-            fused=self.fused,
+            fused=self.fused or (call.op.rounds and call.op.reference not in RULES),
+            last_write_wins=semantics.last_write_wins,
         )
 
+    def _options(self, call: Call) -> dict[str, Any]:
+        options = concrete_options(call.meant, self.case) if call.meant.options else {}
+        return {name: x for name, x in options.items() if call.op.options[name].for_reference}
+
     def _reference(self, call: Call, operands: Sequence[Any]) -> Any:
-        op = call.op
-        if not call.meant.options:
-            return op.reference(*operands)
-        options = concrete_options(call.meant, self.case)
-        taken = {name: value for name, value in options.items() if op.options[name].for_reference}
-        args, keywords = op.arguments(operands, taken)
-        return op.reference(*args, **keywords)
+        args, keywords = call.op.arguments(operands, self._options(call))
+        return call.op.reference(*args, **keywords)
 
     def _require_accepted(self, call: Call, operands: list[Traced]) -> None:
         """Only NumPy itself, on plain arrays, can say that it refuses."""
@@ -150,10 +174,9 @@ class Evaluation:
             raise Refused(str(refusal)) from refusal
 
 
-def _exact(value: Any) -> Estimate:
-    return exactly(np.asarray(value), np.asarray(value).dtype.name)
-
-
 def _number(number: float, dtype: str) -> Traced:
-    array = np.array(number, "float64" if dtype in INEXACT else dtype)
+    if dtype in INEXACT:
+        return Traced(exactly(np.array(number, float), "float64"), _AT_REST)
+    low, high = extremes(dtype)
+    array = np.array(number, dtype if low <= number <= high else "int64")
     return Traced(Estimate(array, array.dtype.name), _AT_REST)

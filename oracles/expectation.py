@@ -40,7 +40,7 @@ def expectation_of(
         if case.phase != "forward":
             raise Unchecked("the step has no gradient") from refusal
         return Expectation(forward, refusal=str(refusal))
-    names = *calls[-1].names, *case.returns, *written_inputs(case)
+    names = *calls[-1].names, *case.returns, *written_inputs(case, calls)
     outputs = [forward.values[name].estimate for name in names]
     if case.phase == "forward":
         return Expectation(forward, outputs)

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import reduce
 
 import numpy as np
 
@@ -33,6 +34,7 @@ class LinearOp:
     divisor: int | None = None  # For a mean.
     staged: bool = False  # It may store partial results in the result's dtype.
     regrouped: bool = False  # It may be associated otherwise with another product in its chain.
+    skips_zeros: bool = True  # It may leave out a term with a zero, though the other factor is NaN.
 
 
 def bounded(op: LinearOp, operands: Sequence[Estimate], precision: Precision) -> Estimate:
@@ -106,13 +108,17 @@ def _with_nonfinite(op: LinearOp, operands: Sequence[Estimate], precision: Preci
         return np.asarray(sum(counts))
 
     nonfinite = [~np.isfinite(operand.value) for operand in operands]
-    nonzero = [~(np.abs(x.value) <= x.errors()) for x in operands]
+    nonzero = [~(np.abs(x.value) <= x.errors()) for x in operands] if op.skips_zeros else anything
     reached, certain = touches(nonfinite, anything), touches(nonfinite, nonzero)
     from_nan = touches([np.isnan(operand.value) for operand in operands], nonzero) > 0
     value = (op.ieee or op.apply)(*(operand.value for operand in operands))
     # Infinities that cancel, or meet an overflow or a zero, depend on the order.
     in_order = not (op.staged or op.regrouped)
     settled = np.isinf(value) & np.isfinite(finite.errors()) & (reached == certain) & in_order
+    if not op.skips_zeros:  # What may be zero may turn an infinity into NaN.
+        settled &= ~np.asarray(
+            reduce(np.logical_or, [np.abs(x.value) <= x.errors() for x in operands])
+        )
     settled = (settled | from_nan) & (KIND[precision.dtype] != "c")
     result = overlaid(finite, reached > 0, value, np.where(settled, 0.0, ANY_NONFINITE))
     # Zero times a non-finite number is NaN, or 0 for a kernel that skips zeros.
@@ -125,12 +131,15 @@ def added(left: Estimate, right: Estimate, precision: Precision) -> Estimate:
     return bounded(LinearOp(np.add, 2), [left, right], precision)
 
 
-def multiplied(left: Estimate, right: Estimate, precision: Precision) -> Estimate:
-    return bounded(LinearOp(np.multiply, 1, multiplies=True), [left, right], precision)
+def multiplied(
+    left: Estimate, right: Estimate, precision: Precision, *, skips_zeros: bool = False
+) -> Estimate:
+    op = LinearOp(np.multiply, 1, multiplies=True, skips_zeros=skips_zeros)
+    return bounded(op, [left, right], precision)
 
 
 def negated(operand: Estimate) -> Estimate:
-    return Estimate(np.asarray(-operand.value), operand.dtype, operand.error)
+    return Estimate(np.asarray(-operand.value), operand.dtype, operand.error, None, operand.signed)
 
 
 def summed(

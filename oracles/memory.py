@@ -24,7 +24,7 @@ class Memory:
         if into:
             self._write(into, self._values[name])
             self._views[name] = self._place(into)
-        elif call.op.aliases == "always":
+        elif call.aliases == "always":
             owner, positions = self._place(call.step.names[0])
             self._views[name] = owner, np.asarray(reference(call, [positions]))
 

@@ -5,15 +5,15 @@ arrays too, so gradients get their bounds in the same way.
 """
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 from numpy.lib.mixins import NDArrayOperatorsMixin
 
 from fuzzspec.errors import OracleFault
-from fuzzspec.model.dtypes import INEXACT, Array
-from fuzzspec.oracles.estimate import Estimate, Precision, cast, exactly
+from fuzzspec.model.dtypes import INEXACT, REAL_PART, Array
+from fuzzspec.oracles.estimate import Estimate, Precision, any_unknown, cast, exactly, judged_unless
 
 Rule = TypeVar("Rule", bound=Callable[..., Any])
 Pullback = Callable[["Traced"], "Traced"]  # From the result's gradient to an operand's.
@@ -28,6 +28,20 @@ def rule(*functions: Any) -> Callable[[Rule], Rule]:
     return register
 
 
+def composite(function: Any) -> Callable[[Rule], Rule]:
+    """A rule that is NumPy code on traced arrays, and stands for any kernel like it."""
+
+    def register(implementation: Rule) -> Rule:
+        def run(*args: Any, **options: Any) -> Any:
+            fused = [x.fused() if isinstance(x, Traced) else x for x in args]
+            return implementation(*fused, **options)
+
+        RULES[function] = run
+        return implementation
+
+    return register
+
+
 @dataclass(slots=True)
 class Arithmetic:
     """What a correct kernel for one step, or a correct backward pass, is free to do."""
@@ -36,10 +50,12 @@ class Arithmetic:
     regroups: bool = False  # It may associate a product with another in its chain.
     cancels: bool = False  # It may turn x - x into 0 even where x is NaN or infinite.
     repeats: bool = False  # Some value is used twice, so there may be an x - x.
+    constants: bool = False  # Some operand is known to a compiler, so there may be an x * 0.
     running_means: bool = False
     # The gradient of tied maxima, as in `Semantics`, or anything in the "interval" up to the whole.
     ties: str = "any"
     fused: bool = False  # It may be merged with other steps, and need not store its result.
+    last_write_wins: bool = True
 
 
 class Node(NamedTuple):
@@ -66,6 +82,10 @@ class Traced(NDArrayOperatorsMixin):
     @property
     def ndim(self) -> int:
         return self.estimate.value.ndim
+
+    @property
+    def size(self) -> int:
+        return self.estimate.value.size
 
     @property
     def precision(self) -> Precision:
@@ -109,6 +129,9 @@ class Traced(NDArrayOperatorsMixin):
             return self
         return Traced(cast(self.estimate, dtype), self.arithmetic, self.node)
 
+    def fused(self) -> "Traced":
+        return Traced(self.estimate, replace(self.arithmetic, fused=True), self.node)
+
     def in_floats(self) -> "Traced":
         return self if self.inexact else self.cast(self.precision.dtype)
 
@@ -126,14 +149,23 @@ def unified(operands: Sequence[Any]) -> list[Traced]:
     if all(isinstance(x, Traced) and x.estimate.dtype == dtype for x in operands):
         return list(operands)
     common = np.result_type(*(x.estimate.value if isinstance(x, Traced) else x for x in operands))
-    model = first.cast(first.precision.dtype if common.kind in "fc" else common.name)
+    if common.kind in "fc":  # A modulus stays real in a complex step.
+        dtype = first.precision.dtype
+        model = first.cast(dtype if common.kind == "c" else REAL_PART.get(dtype, dtype))
+    else:
+        model = first.cast(common.name)
     return [
         x.cast(model.estimate.dtype) if isinstance(x, Traced) else model.constant(x)
         for x in operands
     ]
 
 
-def exact_result(like: Traced, value: Any) -> Traced:
+def exact_result(value: Any, *operands: Traced, elementwise: bool = False) -> Traced:
     """Of integers, which NumPy computes as every framework must."""
-    array = np.asarray(value)
-    return Traced(Estimate(array, array.dtype.name), like.arithmetic)
+    estimates = [x.estimate for x in operands]
+    doubt = (
+        any_unknown(*estimates)
+        if elementwise
+        else any(x.error is not None and x.error.any() for x in estimates)
+    )
+    return Traced(judged_unless(doubt, value), operands[0].arithmetic)

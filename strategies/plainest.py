@@ -5,13 +5,15 @@ from dataclasses import replace as narrowed
 from msgspec.structs import replace
 
 from fuzzspec.model.case import Case, Recipe
+from fuzzspec.model.dtypes import KIND
 from fuzzspec.ops import OPS
+from fuzzspec.ops.parts.domains import Domain
 from fuzzspec.program.calls import calls_of, stated_shapes
 from fuzzspec.program.scope import Scope
 from fuzzspec.strategies.programs import programs
 from fuzzspec.strategies.seeded import seeded
 
-CANDIDATES = 80
+CANDIDATES = 40
 LENGTHS = (2, 3, 4)
 
 
@@ -23,7 +25,8 @@ def plain_calls(op: str, dtype: str, scope: Scope) -> list[Case]:
         phases=("forward",),
         strides=(),
         permuted=False,
-        spellings=(),
+        spellings={},
+        writes=False,
         max_steps=1,
         refusals=False,
         scalars=False,
@@ -47,6 +50,15 @@ def _oddness(case: Case) -> tuple[int, ...]:
 
 
 def _filled(program: Case) -> Case:
-    inputs = [replace(x, values=Recipe("distinct", 11 * at)) for at, x in enumerate(program.inputs)]
+    inputs = [
+        replace(x, values=Recipe("distinct", 11 * at), within=x.within or _usual(domain, x.dtype))
+        for at, (x, domain) in enumerate(
+            zip(program.inputs, OPS[program.op].operands, strict=False)
+        )
+    ]
     sizes = [LENGTHS[at % len(LENGTHS)] for at in range(len(program.sizes))]
     return replace(program, inputs=tuple(inputs), sizes=tuple(sizes))
+
+
+def _usual(domain: Domain, dtype: str) -> tuple[float, float] | None:
+    return domain.usual if KIND[dtype] == "f" else None

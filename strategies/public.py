@@ -1,5 +1,6 @@
 """The strategies that users get: the engine's own, narrowed to single calls."""
 
+import warnings
 from collections.abc import Iterable
 from typing import Any
 
@@ -7,16 +8,19 @@ import numpy as np
 from hypothesis import reject
 from hypothesis import strategies as st
 
-from fuzzspec.errors import Unchecked, known_name
+from fuzzspec.errors import Unchecked
 from fuzzspec.model.arrays import input_arrays
 from fuzzspec.model.case import Case
 from fuzzspec.model.dtypes import Array
-from fuzzspec.ops import KERNEL_OPS, OPS
+from fuzzspec.ops import KERNEL_OPS, op_named
+from fuzzspec.ops.parts.call import Call
 from fuzzspec.ops.reductions import SUM
+from fuzzspec.oracles.expectation import expectation_of
 from fuzzspec.program.calls import calls_of
 from fuzzspec.program.defined import require_defined
 from fuzzspec.program.editing import with_concrete_sizes
 from fuzzspec.program.scope import Arguments, Scope, kernel_scope
+from fuzzspec.program.semantics import NUMPY
 from fuzzspec.strategies.programs import programs
 from fuzzspec.strategies.variants import variants
 
@@ -31,7 +35,7 @@ def cases(
     arguments: Arguments | None = None,
 ) -> st.SearchStrategy[Case]:
     """Single calls of `op` that NumPy accepts. `fuzzspec.arguments_of` gives their arguments."""
-    op = known_name("op", op, KERNEL_OPS)
+    op = op_named(op, KERNEL_OPS)
     return _cases(op, kernel_scope(op, dtypes, ranks, arguments))
 
 
@@ -58,8 +62,15 @@ def _cases(draw: st.DrawFn, op: str, scope: Scope) -> Case:
             continue
         if calls[-1].wiring and scope.admits(program):
             case = next(variants(draw, program, calls, scope))
-            shape = case.concrete(case.inputs[0].shape)
-            ordered = OPS[op].operands[0].ordered  # Nothing has no maximum.
-            if not (ordered and any(not shape[at] for at in calls[-1].wiring.reduced)):
+            if _is_answered(case, calls):
                 return with_concrete_sizes(case)
     return reject()
+
+
+def _is_answered(case: Case, calls: list[Call]) -> bool:
+    """Nothing has no maximum, and no integer is divided by zero."""
+    try:
+        with np.errstate(all="ignore"), warnings.catch_warnings(action="ignore"):
+            return expectation_of(case, calls, input_arrays(case).values, NUMPY).refusal is None
+    except Unchecked:
+        return False

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from hypothesis.strategies import DrawFn, SearchStrategy
 
 from fuzzspec.model.case import Case
-from fuzzspec.model.lengths import SIZE_INDEX, Shape, size_names
+from fuzzspec.model.lengths import SIZE_INDEX, Shape, is_cut, size_names
 from fuzzspec.ops.parts.call import Call
 from fuzzspec.ops.parts.drawing import below, chance, pick, weighted
 from fuzzspec.program.calls import all_shapes
@@ -33,7 +33,7 @@ PARALLEL = Tier((*_around(8192, 16384, 32768, 32768, 65536), 32770, 40000, 50001
 # A large case costs as much as dozens of small ones, so these shares split the time about evenly.
 TIERS = weighted((SMALL, 116), (VECTORS, 71), (BLOCKS, 11), (PARALLEL, 2))
 # Beside a compile, no case is dear.
-COMPILED_TIERS = weighted((SMALL, 40), (VECTORS, 43), (BLOCKS, 13), (PARALLEL, 4))
+COMPILED_TIERS = weighted((SMALL, 26), (VECTORS, 62), (BLOCKS, 9), (PARALLEL, 3))
 MODEST_TIERS = weighted((SMALL, 18), (VECTORS, 7))
 WORK_PER_ELEMENT = 16
 
@@ -97,4 +97,6 @@ def _expendability(index: int, sizes: list[int], long: list[int]) -> tuple[int, 
 
 
 def _indices(shape: Shape) -> tuple[int, ...]:
-    return tuple(sorted(SIZE_INDEX[name] for name in size_names(shape)))
+    """A name counts once in a length that is cut short, however often its formula has it."""
+    names = [name for n in shape for name in (set if is_cut(n) else list)(size_names([n]))]
+    return tuple(sorted(map(SIZE_INDEX.__getitem__, names)))

@@ -10,9 +10,11 @@ from fuzzspec.ops.parts.call import Call
 from fuzzspec.program.scope import Scope, Specialisation
 from fuzzspec.strategies.layouts import draw_layout
 from fuzzspec.strategies.sizes import COMPILED_TIERS, MODEST_TIERS, TIERS, Sizer
-from fuzzspec.strategies.values import draw_values
+from fuzzspec.strategies.values import Values
 
 CASES_PER_LAYOUT = 8
+# New sizes may ask a compiler for another graph. The values of these cases are tried regardless.
+CASES_OF_THE_FIRST_SIZES = 12
 
 
 def variants(
@@ -33,15 +35,16 @@ def variants(
     free_layouts = specialisation not in ("layouts", "strides") and not any(
         x.overlaps for x in inputs
     )
+    values, held = Values(program, calls), CASES_OF_THE_FIRST_SIZES * (specialisation == "strides")
     while True:
-        recipes = draw_values(draw, program, sizes)
+        recipes = values.draw(draw, sizes)
         filled = tuple(
             x if x.overlaps else replace(x, values=recipe)
             for x, recipe in zip(inputs, recipes, strict=True)
         )
         yield replace(program, inputs=filled, sizes=sizes)
         count += 1
-        if not (program.static and compiled):
+        if not (program.static and compiled) and count >= held:
             sizes = sizer.draw(draw)
         if free_layouts and count % CASES_PER_LAYOUT == 0:
             inputs = tuple(
@@ -49,8 +52,9 @@ def variants(
             )
 
 
-def other_values(draw: DrawFn, case: Case) -> Iterator[Case]:
+def other_values(draw: DrawFn, case: Case, calls: Sequence[Call]) -> Iterator[Case]:
+    values = Values(case, calls)
     while True:
-        recipes = draw_values(draw, case, case.sizes)
+        recipes = values.draw(draw, case.sizes)
         pairs = zip(case.inputs, recipes, strict=True)
         yield replace(case, inputs=tuple(replace(x, values=recipe) for x, recipe in pairs))

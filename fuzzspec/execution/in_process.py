@@ -8,7 +8,7 @@ from fuzzspec.execution.started import StartedTarget, StartedTargets
 from fuzzspec.ops import OPS
 from fuzzspec.targets.base import Target
 from fuzzspec.targets.spec import TargetSpec
-from fuzzspec.targets.spelling import Spelling
+from fuzzspec.targets.spelling import Spelling, argument_source
 from fuzzspec.worker.fuzzspec_calls import Runner
 from fuzzspec.worker.replies import Facts, Reply, converted
 
@@ -25,7 +25,7 @@ class KernelTarget(Target):
 
     def spell(self, step: Spelling) -> str:
         args, options = step.call.op.arguments(step.args, step.options)
-        return f"kernel({', '.join([*args, *map('{0[0]}={0[1]}'.format, options.items())])})"
+        return f"kernel({', '.join([*map(argument_source, args), *map('{0[0]}={0[1]}'.format, options.items())])})"
 
 
 class _LocalWorker:

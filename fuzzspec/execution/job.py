@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from fuzzspec.ops import SEARCHED_OPS
+from fuzzspec.ops import OPS
 from fuzzspec.oracles.compare import Tolerance
 from fuzzspec.program.scope import Scope
 from fuzzspec.targets.spec import TargetSpec
@@ -14,7 +14,7 @@ DEFAULT_TIMEOUT = 10.0
 class Job:
     spec: TargetSpec
     seed: int = 0
-    ops: tuple[str, ...] = SEARCHED_OPS
+    ops: tuple[str, ...] = tuple(OPS)
     scope: Scope = field(default_factory=Scope)  # As the user narrowed it.
     timeout: float = DEFAULT_TIMEOUT
     tolerance: Tolerance | None = None

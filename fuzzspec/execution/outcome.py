@@ -1,5 +1,6 @@
 """The judgement of one reply from a worker."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from fuzzspec.execution import symptoms
@@ -7,7 +8,7 @@ from fuzzspec.execution.origin import ErrorOf, excuse_for
 from fuzzspec.execution.plugin_mistakes import missing_function, require_no_mistake
 from fuzzspec.execution.prepared import PreparedCase
 from fuzzspec.execution.retyping import allowance
-from fuzzspec.execution.symptoms import WRONG_DTYPE, WRONG_GRADIENT, WRONG_RESULT
+from fuzzspec.execution.symptoms import WRONG_DTYPE, WRONG_GRADIENT, WRONG_RESULT, WRONG_ZERO
 from fuzzspec.model.dtypes import Array
 from fuzzspec.model.report import Kind
 from fuzzspec.oracles.compare import Mismatch, Strength, Tolerance, mismatch_of, strength_of
@@ -43,6 +44,8 @@ class Failure:
             return self.message.removeprefix(ENDS_WITH)
         if self.kind == "exception":
             return f"in {self.place or 'the call'}"
+        if self.symptom == WRONG_ZERO:
+            return symptoms.ZERO
         if self.expected and self.actual is not None and self.mismatch and self.kind == "value":
             wrong = self.mismatch.wrong
             return symptoms.look_of_values(self.expected.value[wrong], self.actual[wrong])
@@ -71,7 +74,20 @@ def judge(
         return Outcome(prepared, Failure("hang", "hang", "the call does not return"))
     if isinstance(reply, Raised):
         return _judge_error(prepared, reply, error_of)
+    if prepared.others:
+        reply = share_of(reply, [prepared])[0]
     return _judge_results(prepared, reply, tolerance)
+
+
+def share_of(reply: Returned, members: Sequence[PreparedCase]) -> list[Returned]:
+    """The answer of a graph with several programs, as that of each one."""
+    shares, results, arrays = [], 0, 0
+    for member in members:
+        own = reply.results[results : (results := results + len(member.program.result_names))]
+        changed = [at - arrays for at in reply.changed if 0 <= at - arrays < len(member.arrays)]
+        shares.append(Returned(own, changed, reply.fallback))
+        arrays += len(member.arrays)
+    return shares
 
 
 def _judge_error(prepared: PreparedCase, raised: Raised, error_of: ErrorOf) -> Outcome:
@@ -147,6 +163,7 @@ def _judge_values(prepared: PreparedCase, reply: Returned, tolerance: Tolerance 
                     mismatch = mismatch_of(expected, actual, dtype)
         if mismatch:
             symptom += WRONG_DTYPE * (mismatch.kind == "dtype")
+            symptom = WRONG_ZERO if mismatch.of_signs else symptom
             message = f"{names[at]} {mismatch.message}"
             return Outcome(
                 prepared,

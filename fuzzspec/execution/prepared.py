@@ -1,7 +1,8 @@
 """A case made ready for one target: its source, its arrays and what it should give."""
 
+import hashlib
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -14,6 +15,7 @@ from fuzzspec.model.case import Case
 from fuzzspec.model.dtypes import Array
 from fuzzspec.model.lengths import SIZE_INDEX
 from fuzzspec.model.limits import MOST_ELEMENTS, MOST_WORK
+from fuzzspec.ops import OPS
 from fuzzspec.ops.parts.call import Call
 from fuzzspec.oracles.expectation import Expectation, expectation_of
 from fuzzspec.program.aliases import written_inputs
@@ -22,7 +24,8 @@ from fuzzspec.program.defined import require_defined
 from fuzzspec.program.describe import describe
 from fuzzspec.targets.base import Target
 from fuzzspec.targets.limits import Limit
-from fuzzspec.targets.render import Source, render
+from fuzzspec.targets.packing import render_together
+from fuzzspec.targets.render import Parts, Source, parts_of, render
 from fuzzspec.worker.fuzzspec_calls import pack
 
 Request = tuple[Any, list[Any], list[int]]  # Source, arrays and sizes, as a worker takes them.
@@ -35,24 +38,30 @@ class PreparedProgram:
         self.case, self.target, self.calls = case, target, calls_of(case, target)
         require_defined(case, self.calls)
         _require_supported(case, target)
-        self.written = written_inputs(case)
+        self.written = written_inputs(case, self.calls)
         self.covered = _covered(self.calls, case.phase, target)
         self.limits = [limit for limit, _ in self.covered]
         for limit in self.limits:
             if limit.forbids:
                 raise Unchecked(limit.reason)
+        self.others = [PreparedProgram(other, target) for other in _beside(case)]
+
+    @cached_property
+    def parts(self) -> Parts:
+        fixed = self.target.specialisation == "shapes"  # It can leave no length unknown.
+        case = replace(self.case, static=True) if fixed else self.case
+        return parts_of(case, self.calls, self.target)
 
     @cached_property
     def source(self) -> Source:
-        fixed = self.target.specialisation == "shapes"  # It can leave no length unknown.
-        return render(
-            replace(self.case, static=True) if fixed else self.case, self.calls, self.target
-        )
+        if self.others:
+            return render_together([self.parts, *(x.parts for x in self.others)], self.target)
+        return render(self.parts, self.target)
 
     @cached_property
     def code(self) -> tuple[Any, ...]:
         """The source as the worker takes it."""
-        return self.source.graph, self.source.run, self.source.loads, self.source.read
+        return self.source[:4]
 
     @cached_property
     def result_names(self) -> list[str]:
@@ -68,12 +77,25 @@ class PreparedProgram:
         dtypes = [operand.dtype for operand in self.case.inputs]
         return zlib.crc32(f"{self.source.graph}{self.source.run}{dtypes}".encode())
 
+    @cached_property
+    def identity(self) -> int:
+        """The same for two that differ only in lengths, layouts and values."""
+        case = self.case
+        types = [(len(x.shape), x.dtype, x.constant) for x in case.inputs]
+        text = repr((types, case.steps, case.returns, case.phase)).encode()
+        return int.from_bytes(hashlib.blake2b(text, digest_size=8).digest())
+
     def serves(self, case: Case) -> bool:
         """Whether a variant of the same program renders as this program's case does."""
         mine = self.case
         return (not case.static or case.sizes == mine.sizes) and all(
             x.layout == y.layout for x, y in zip(case.inputs, mine.inputs, strict=True)
         )
+
+
+def _beside(case: Case) -> list[Case]:
+    """One graph has one phase, and leaves all its lengths unknown or none."""
+    return [replace(other, phase=case.phase, static=case.static) for other in case.beside]
 
 
 def _covered(calls: list[Call], phase: str, target: Target) -> list[tuple[Limit, frozenset[int]]]:
@@ -89,11 +111,13 @@ def _covered(calls: list[Call], phase: str, target: Target) -> list[tuple[Limit,
 def _require_supported(case: Case, target: Target) -> None:
     if case.phase not in target.phases:
         raise Unchecked(f"the target has no {case.phase} phase")
-    if not case.inputs and target.specialisation == "shapes":
+    if not case.inputs and target.needs_an_input:
         raise Unchecked("the target traces a graph from its inputs, and there are none")
     for step in case.steps:
         if not target.offers(step.op):
             raise Unchecked(f"the target has no {step.op}")
+        if step.op not in target.more_ops and OPS[step.op].is_newer(step.options):
+            raise Unchecked(f"the target has no such form of {step.op}")
         if step.into and not target.writes_in_place:
             raise Unchecked("the target writes nothing in place")
         if step.args and not isinstance(step.args[0], str) and not target.numbers_first:
@@ -123,10 +147,12 @@ class LoadedCase:
     case: Case
     program: PreparedProgram
     arrays: list[Array]  # The inputs' buffers, then the cotangents.
+    others: list["LoadedCase"]  # Of the programs beside it.
 
     @property
     def sizes(self) -> list[int]:
-        return [self.case.sizes[SIZE_INDEX[name]] for name in self.program.source.sizes]
+        own = [self.case.sizes[SIZE_INDEX[name]] for name in self.program.parts.sizes]
+        return own + [size for other in self.others for size in other.sizes]
 
     def describe(self) -> str:
         """Only a compiler is told that lengths are unknown."""
@@ -134,7 +160,11 @@ class LoadedCase:
         return describe(self.case if compiled else replace(self.case, static=True))
 
     def request(self) -> Request:
-        return self.program.code, [pack(array) for array in self.arrays], self.sizes
+        return request_for(self.program.code, [self, *self.others], self.sizes)
+
+
+def request_for(code: tuple[Any, ...], members: Sequence[LoadedCase], sizes: list[int]) -> Request:
+    return code, [pack(array) for member in members for array in member.arrays], sizes
 
 
 @dataclass(slots=True)
@@ -154,15 +184,23 @@ class PreparedCase(LoadedCase):
 def prepare(case: Case, program: PreparedProgram) -> PreparedCase:
     inputs = input_arrays(case)
     expectation = expectation_of(case, program.calls, inputs.values, program.target)
-    return PreparedCase(case, program, inputs.buffers + expectation.cotangents, inputs, expectation)
+    for limit, steps in program.covered:
+        for operands in (expectation.forward.operands[at] for at in steps if limit.values):
+            if limit.values and limit.values(*(x.value for x in operands)):
+                raise Unchecked(limit.reason)
+    arrays = inputs.buffers + expectation.cotangents
+    others = [prepare(other.case, other) for other in program.others]
+    return PreparedCase(case, program, arrays, list(others), inputs, expectation)
 
 
 def loaded(case: Case, target: Target) -> LoadedCase:
-    program, arrays = checked_program(case, target), input_arrays(case).buffers
-    last = program.calls[-1]
+    program = checked_program(case, target)
+    last, arrays = program.calls[-1], input_arrays(case).buffers
+    if case.beside or (last.is_ragged and case.phase != "forward"):
+        return prepare(case, program)
     for output, dtype in enumerate(last.result_dtypes * (case.phase != "forward")):
         arrays.append(cotangent(case.concrete(last.shape), dtype, output))
-    return LoadedCase(case, program, arrays)
+    return LoadedCase(case, program, arrays, [])
 
 
 def earlier_calls(case: Case, target: Target) -> Iterator[LoadedCase]:

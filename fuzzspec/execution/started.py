@@ -14,7 +14,7 @@ from fuzzspec.execution.plugin_mistakes import require_round_trip
 from fuzzspec.execution.prepared import PreparedCase, loaded
 from fuzzspec.model.case import Case
 from fuzzspec.model.report import TargetReport
-from fuzzspec.ops import OPS
+from fuzzspec.ops import OPS, RELEASED_OPS
 from fuzzspec.program.scope import Scope
 from fuzzspec.targets.base import Target
 from fuzzspec.targets.environments import interpreter_for
@@ -68,6 +68,7 @@ class StartedTarget:
             self.close()
             raise
         target.version, target.probed_ops = self.facts.version, self.facts.ops
+        self._spellings = {op: ways for op in OPS if (ways := target.spellings(op))}
 
     def _start(self) -> str:
         python = interpreter_for(self.target)
@@ -118,7 +119,11 @@ class StartedTarget:
             permuted=wanted.permuted and target.permuted,
             large=wanted.large and target.large,
             numbers_first=wanted.numbers_first and target.numbers_first,
-            spellings=target.broadcast_spellings,
+            spellings=self._spellings,
+            as_released=[
+                op for op in RELEASED_OPS if op in wanted.as_released or op not in target.more_ops
+            ],
+            writes=wanted.writes and target.writes_in_place,
         )
 
     def report(self, wanted: Scope) -> TargetReport:

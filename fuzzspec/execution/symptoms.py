@@ -7,6 +7,7 @@ import numpy as np
 from fuzzspec.model.dtypes import Array
 
 WRONG_RESULT, WRONG_GRADIENT, WRONG_DTYPE = "wrong result", "wrong gradient", " dtype"
+WRONG_ZERO = "wrong sign of zero"
 RAISES = "raises "
 ANY_LOOK = "any"
 WRONG_SHAPE, NOT_FINITE, ZERO = "wrong shape", "not finite", "zero"

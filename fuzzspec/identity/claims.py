@@ -10,8 +10,10 @@ from fuzzspec.execution.symptoms import (
     ANY_LOOK,
     GROSS_LOOKS,
     NOT_FINITE,
+    RAISES,
     SLIGHTLY_OFF,
     WRONG_RESULT,
+    WRONG_ZERO,
     ZERO,
 )
 from fuzzspec.identity.traits import WRAPS, traits_of
@@ -137,6 +139,10 @@ class Claims:
     def foresee_a_hang(self, prepared: PreparedCase) -> bool:
         return self._foresee(prepared, len(prepared.case.steps), "hang")
 
+    def foresee_an_error(self, prepared: PreparedCase) -> bool:
+        steps = len(prepared.case.steps)
+        return self._foresee(prepared, steps, RAISES) or self._foresee(prepared, steps, "crash")
+
     def foresee_a_bad_feeder(self, prepared: PreparedCase) -> bool:
         return self._foresee(prepared, len(prepared.case.steps) - 1, "")
 
@@ -144,6 +150,7 @@ class Claims:
         case = prepared.case
         for at, step in enumerate(case.steps[:steps]):
             ways = [x for x, _ in self._on(step.op, case.phase) if x.symptom.startswith(symptom)]
+            ways = [way for way in ways if way.symptom != WRONG_ZERO]  # That upsets no later step.
             if ways and any(map(facts_of(prepared, at).fits, ways)):
                 return True
         return False

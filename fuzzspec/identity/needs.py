@@ -18,10 +18,10 @@ SPECIAL = {"empty", "~NaN", "~plus infinity", "~minus infinity", "huge value", "
 # Whether rounding shows depends on the values in ways that these would only stand in for.
 _OF_ORDINARY_VALUES = {
     *("zero value", "negative value", "~positive value"),
-    *("~ties", "~fractions", "~particular values"),
+    *("~ties", "~fractions", "~particular values", "~half", "~small value"),
 }
 _OF_LENGTHS_OR_VALUES = re.compile(
-    r"^~?(reduced|length|result|elements) [<>%i]| values?$|~not empty|~huge total|~wraps"
+    r"^~?(reduced|length|result|elements) [<>%i]| values?$|~value >|~not empty|~huge total|~wraps"
 )
 _NEARLY_ALWAYS = re.compile(r"^~(not empty|no |static|contiguous|one dtype)| >=? 1$| <= ")
 

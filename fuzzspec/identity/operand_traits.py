@@ -73,3 +73,37 @@ def value_traits(values: Array, dtype: str) -> Iterator[Trait]:
         yield "~fractions", "values are not whole numbers"
     if values.size > 1 and np.ptp(real) * 20 < size.min():
         yield "~large mean", "the mean is large beside the spread"
+    if dtype in INEXACT and (real % 1 == 0.5).any():
+        yield "~half", "a value lies halfway between two whole numbers"
+    if dtype in INEXACT and (size[size > 0] < float_format(dtype).eps ** 0.5).any():
+        yield "~small value", "a value is close to zero"
+    for power in (7, 24, 53):
+        if size.max() > 2.0**power:
+            yield f"~value > 2^{power}", f"a value is beyond 2^{power}"
+
+
+def number_traits(number: float, in_range: bool) -> Iterator[Trait]:
+    if not in_range:
+        yield "far number", "a Python number lies outside the dtype"
+    if number < 0:
+        yield "negative number", "a Python number is negative"
+    if number % 1:
+        yield "fractional number", "a Python number is no whole number"
+    if number in (0, 1, -1, 2, 0.5, -0.5):  # Each of these has rewrites of its own.
+        yield f"number {number + 0.0:g}", f"a Python number is {number + 0.0:g}"
+
+
+def steering_traits(values: Array) -> Iterator[Trait]:
+    """Of an index, a mask or an exponent."""
+    if values.dtype == bool:
+        if values.any():
+            yield "~mask true", "the mask holds True"
+        if not values.all():
+            yield "~mask false", "the mask holds False"
+    elif values.dtype.kind == "i" and values.size:
+        if values.min() < 0:
+            yield "negative index", "an index or an exponent is negative"
+        if len(np.unique(values)) < values.size or values.min() < 0 < values.size - 1:
+            yield "~repeated index", "two indices may name one place"
+        if np.abs(values).max() > 126:
+            yield "large index", "an index or an exponent is beyond 126"

@@ -12,7 +12,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from fuzzspec.execution.prepared import PreparedCase
-from fuzzspec.identity.operand_traits import axis_traits, layout_traits, value_traits
+from fuzzspec.identity.operand_traits import (
+    axis_traits,
+    layout_traits,
+    number_traits,
+    steering_traits,
+    value_traits,
+)
 from fuzzspec.model.case import COUNTING, INPUT_NAMES, step_behind
 from fuzzspec.model.dtypes import HALVES, KIND
 from fuzzspec.model.recipes import flat_values
@@ -22,6 +28,7 @@ from fuzzspec.ops.parts.options import Trait, either
 ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth")
 THRESHOLDS = (2, 3, 4, *(2**power + step for power in range(3, 17) for step in (-1, 0)))
 EARLIER_CALLS = "earlier calls"
+OTHER_PROGRAMS = "other programs"
 WRAPS = "~wraps"
 RESULT_DTYPE = "~result in "
 
@@ -70,6 +77,8 @@ class _Step:
     def origins(self) -> Iterator[Trait]:
         if self.case.earlier:
             yield EARLIER_CALLS, "earlier calls were made in the same process"
+        if self.case.beside:
+            yield OTHER_PROGRAMS, "other programs are compiled in the same graph"
         steps, names = self.case.named_steps(), [a for a in self.step.args if isinstance(a, str)]
         feeders = [name for name in map(step_behind, self.step.names) if name in steps]
         for name in feeders:  # The list grows as it is read, to reach every step before this one.
@@ -88,10 +97,15 @@ class _Step:
             yield "number", "an operand is a Python number"
             if not isinstance(self.step.args[0], str):
                 yield "number first", "the first operand is a Python number"
+            for operand in self.call.operands:
+                if operand.scalar is not None:
+                    yield from number_traits(operand.scalar, self.call.holds(operand.scalar))
         if self.step.into:
             yield "in place", "the result is written in place"
-        if any(step.into for step in self.case.steps if step is not self.step):
+        others = [step.op for step in self.case.steps if step.into and step is not self.step]
+        if others:
             yield "other write", "another step writes in place"
+        yield from ((f"~write by {op}", f"{op} writes in place") for op in others)
         if self.case.returns:
             yield "several results", "an earlier result is returned too"
         if self.case.phase != "forward" and any(x.constant for x in self.case.inputs):
@@ -118,7 +132,8 @@ class _Step:
             yield f"{count} operands", f"there are {count} operands"
 
     def dtypes(self) -> Iterator[Trait]:
-        dtypes = self.call.dtypes | {self.step.dtype or ""} - {""}
+        asked = self.step.dtype if "dtype" not in self.call.op.required else None
+        dtypes = self.call.dtypes | {asked or ""} - {""}
         if len(dtypes) < 2:
             yield "~one dtype", "the operands have one dtype"
             return
@@ -151,6 +166,8 @@ class _Step:
 
     def special_values(self) -> Iterator[Trait]:
         floats = [x for x in self.operands if x.dtype.kind in "fc"]
+        if any((np.signbit(x.real) & (x == 0)).any() for x in floats):
+            yield "~negative zero", "a value is -0.0"
         if all(np.isfinite(x).all() for x in floats):
             yield "~finite", "the values are finite"
         else:
@@ -230,8 +247,12 @@ class _Step:
             yield from axis_traits(side, len(shape))
 
     def values(self) -> Iterator[Trait]:
-        for operand, declared in zip(self.operands, self.call.operands, strict=True):
-            if declared.scalar is None:
+        for operand, declared, domain in zip(
+            self.operands, self.call.operands, self.call.op.operands, strict=False
+        ):
+            if domain.steering_dtype:
+                yield from steering_traits(operand)
+            elif declared.scalar is None:
                 yield from value_traits(operand[np.isfinite(operand)], declared.dtype)
         if any(np.count_nonzero(x == end) > 1 for x in self.operands for end in (np.inf, -np.inf)):
             yield "~ties", "values repeat"

@@ -8,7 +8,7 @@ import numpy as np
 
 from fuzzspec.errors import Unchecked
 from fuzzspec.model.case import INPUT_NAMES, PLAIN_LAYOUT, Case, Input, Layout
-from fuzzspec.model.dtypes import Array, rounded_to
+from fuzzspec.model.dtypes import KIND, Array, extremes, rounded_to
 from fuzzspec.model.lengths import length_of
 from fuzzspec.model.recipes import flat_values
 
@@ -40,6 +40,10 @@ def input_arrays(case: Case) -> InputArrays:
         array = flat_values(operand.values, math.prod(shape), operand.dtype).reshape(shape)
         if operand.within and array.size:
             array = wrapped(array, *bounds_of(operand, case), operand.dtype)
+        if operand.made == "nonzero":
+            array = np.where(array == 0, np.ones_like(array), array)
+        elif operand.made == "sorted":
+            array = np.sort(array, None).reshape(shape)
         buffers[name] = array
         if operand.layout != PLAIN_LAYOUT:
             array, buffers[name] = laid_out(array, operand.layout)
@@ -50,14 +54,20 @@ def input_arrays(case: Case) -> InputArrays:
 def bounds_of(operand: Input, case: Case) -> tuple[float, float]:
     assert operand.within
     low, high = operand.within
-    return low, high if isinstance(high, float) else length_of(high, case.sizes)
+    end = high if isinstance(high, float) else length_of(high, case.sizes)
+    return -end if operand.made == "signed" else low, end
+
+
+def range_fits(operand: Input, case: Case) -> bool:
+    (low, high), (least, most) = bounds_of(operand, case), extremes(operand.dtype)
+    return KIND[operand.dtype] in "iuf" and least <= low <= high <= most
 
 
 def wrapped(array: Array, low: float, high: float, dtype: str) -> Array:
     """The values from `low` up to `high` as they are, and the others wrapped into that range."""
     if high <= low:
         raise Unchecked("an input's range holds no value")
-    wide = array.astype(float)
+    wide = array.real.astype(float)
     folded = low + np.nan_to_num(wide - low, posinf=0, neginf=0) % (high - low)
     return np.where((wide >= low) & (wide < high), array, rounded_to(np.asarray(folded), dtype))
 

@@ -16,6 +16,8 @@ from fuzzspec.model.step import Step
 Number = bool | int | float | str  # Text holds what JSON cannot: "nan", "-inf", "1+2j".
 Phase = Literal["forward", "backward", "accumulate"]
 Stride = Literal["dense", "offset", "step", "reversed", "zero"]
+# What an input's values are made to be. "signed" mirrors its range below zero, as for an index.
+Condition = Literal["nonzero", "sorted", "signed"]
 
 PHASES: tuple[Phase, ...] = ("forward", "backward", "accumulate")
 INPUT_NAMES = tuple("abcdefghijklmnopqrst")
@@ -50,6 +52,7 @@ class Input(Data, frozen=True):
     layout: Layout = PLAIN_LAYOUT
     overlaps: str | None = None  # An offset input whose buffer this one views, from its start.
     within: tuple[int | float, Length | float] | None = None  # Values wrap into this range.
+    made: Condition | None = None
     constant: bool = False  # Its gradient is not asked for.
 
     def can_overlap(self, owner: "Input") -> bool:
@@ -66,6 +69,7 @@ class Case(Data, frozen=True):
     static: bool = True  # Whether lengths are constants of the graph.
     earlier: tuple["Case", ...] = ()  # Calls to make first, in the same process.
     returns: tuple[str, ...] = ()  # Results of earlier steps that are compared too.
+    beside: tuple["Case", ...] = ()  # Other programs in the same compiled graph.
 
     @property
     def op(self) -> str:

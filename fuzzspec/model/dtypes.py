@@ -63,3 +63,8 @@ def rounded_to(values: Array, dtype: str) -> Array:
     if dtype == "bfloat16":
         values = values.astype(np.float32).astype(ml_dtypes.bfloat16)
     return values.astype(CARRIER[dtype], copy=False)
+
+
+def next_after(start: Array, goal: Array, dtype: str) -> Array:
+    own = ml_dtypes.bfloat16 if dtype == "bfloat16" else dtype
+    return np.asarray(np.nextafter(start.astype(own), goal.astype(own)), CARRIER[dtype])

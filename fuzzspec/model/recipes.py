@@ -39,6 +39,11 @@ RECIPES = {
     "large": "np.array([{high}, {high} - 1, {half}], '{exact}')[(u * 3).astype(int)]",
     "limits": "np.array([{high}, {low}, {half}, 1, 0], '{exact}')[(u * 5).astype(int)]",
     "tiny": "(u - 0.3) * np.array([{normal} * 4, {normal} ** 0.5])[i[:1] % 2]",
+    "halves": "np.floor(u * 16) / 2 - 3.5",
+    "tenths": "np.array([1, 0.1, 0.3, 3, 0.2, 0.6, 0.7, 7, -1, -0.1, -0.3, 2.1])[(u * 12).astype(int)]",
+    "small": "np.where(i % 3, 1, -1) * {eps} ** (u * 2)",
+    "wide": "np.where(i % 3, 1, -1) * {high} ** ({span})",
+    "edges": "np.array({edges}, '{exact}')[(u * {count}).astype(int)]",
 }
 SPECIALS = ("zero", "nan", "inf", "-inf", "high", "low", "one", "-zero", "tiny")
 _OFFSETS = {"float16": 200, "bfloat16": 60, "float32": 10**4, "complex64": 10**4}
@@ -49,7 +54,12 @@ def recipe_source(name: str, dtype: str) -> str:
     """An expression in `i` and `u` whose result casts to `dtype` without surprise."""
     low, high = extremes(dtype)
     floating = dtype in INEXACT
+    edges = _edges(dtype)
     source = RECIPES[name].format(
+        edges=f"[{', '.join(edges)}]",
+        count=len(edges),
+        eps=float_format(dtype).eps if floating else 1,
+        span="u * 2 - 1" if floating else "u * 0.96",
         high=high,
         low=low,
         half=high / 2 if floating else high // 2,
@@ -60,10 +70,37 @@ def recipe_source(name: str, dtype: str) -> str:
     if KIND[dtype] == "c":
         imaginary = "x[::-1]" if name != "near_one" else "(x[::-1] - 1)"
         return f"(x := {source}) + 1j * {imaginary}"
-    if floating or name in ("large", "limits"):
+    if floating or name in ("large", "limits", "edges"):
         return source
     whole = f"({source}).astype('int64')"
     return {"b": f"{whole} % 2", "u": f"abs({whole})"}.get(KIND[dtype], whole)
+
+
+def _edges(dtype: str) -> list[str]:
+    """Where a domain, a dtype or a narrower way to compute ends, as source."""
+    low, high = extremes(dtype)
+    # Each is the first whole number that some other dtype cannot hold.
+    wholes = [2**power + 1 for power in (7, 8, 11, 15, 16, 24, 31, 32, 53)]
+    if dtype not in INEXACT:
+        sizes = [1, 2, 3, *wholes, high - 1, high]
+        numbers = {0, low, *sizes, *(-size for size in sizes)}
+        return [str(number) for number in sorted(numbers) if low <= number <= high]
+    form = float_format(dtype)
+    ends = [form.smallest_subnormal, form.smallest_normal, form.eps, high**0.5, high]
+    steps = [
+        0.0,
+        0.5 - form.eps / 4,
+        0.5,
+        1 - form.eps / 2,
+        1.0,
+        1 + form.eps,
+        2.0,
+        1 / form.eps + 1,
+    ]
+    logs = [math.log(high) * share for share in (0.51, 0.999, 1.005)]
+    floats = [x for x in (*steps, *ends, *logs, math.pi / 2, math.pi, *wholes) if x <= high]
+    signed = [f"{sign}{size}" for size in (*map(float, floats), "np.inf") for sign in ("", "-")]
+    return [*signed, "np.nan"] if KIND[dtype] == "f" else signed[:-2]
 
 
 def special_value(name: str, dtype: str) -> float:

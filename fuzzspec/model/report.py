@@ -15,7 +15,7 @@ SEVERITIES = {
     1: "a crash, a hang, or a silently wrong result on ordinary input",
     2: "a wrong dtype on ordinary input",
     3: "an exception on ordinary input",
-    4: "a silently wrong result that needs empty or non-finite input",
+    4: "a silently wrong result that needs empty or non-finite input, or is the sign of a zero",
     5: "another failure that needs empty, non-finite or invalid input",
 }
 
@@ -102,6 +102,7 @@ class Coverage(Struct):
     target: str
     op: str
     cases: int = 0
+    programs: int = 0  # Among those cases. Lengths, layouts and values make no new one.
     phases: dict[str, int] = {}
     weak: int = 0  # Compared, under a bound as large as the values.
     partly_judged: int = 0
@@ -124,6 +125,7 @@ class Report(Struct, kw_only=True):
     fuzzspec: str = ""  # Its version.
     seed: int
     cases: int = 0
+    programs: int = 0
     state: Literal["running", "finished", "interrupted", "failed"] = "running"
     started: str = ""
     seconds: float = 0.0

@@ -4,12 +4,12 @@ Shapes, term counts, gradients of contractions and the shrinker's axis moves all
 """
 
 import string
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
-from fuzzspec.model.lengths import Shape, product_of, sum_of
+from fuzzspec.model.lengths import Length, Shape, product_of, sum_of
 
 Labels = tuple[int, ...]
 LETTERS = string.ascii_lowercase[8:] + string.ascii_lowercase[:8] + string.ascii_uppercase
@@ -27,6 +27,10 @@ class Wiring:
     scanned: Labels = ()  # Labels along which each element depends on those before it.
     joined: int | None = None  # An axis of the result that lays its labels end to end.
     given: Shape | None = None  # The result's shape, where an option states it.
+    # For an axis of the result that is longer or shorter: its length, from those of its labels.
+    resized: Mapping[int, Callable[..., Length]] = field(default_factory=dict)
+    fixed: Mapping[int, int] = field(default_factory=dict)  # Labels that have only one length.
+    ragged: bool = False  # The values decide the result's shape. `result_shape` is the largest.
 
     @cached_property
     def kept(self) -> Labels:
@@ -54,12 +58,14 @@ class Wiring:
         if self.given is not None:
             return self.given
         lengths = self.lengths(shapes)
-        return tuple(
-            lengths[axis[0]]
-            if len(axis) == 1
-            else (sum_of if at == self.joined else product_of)(lengths[label] for label in axis)
-            for at, axis in enumerate(self.result)
-        )
+        return tuple(self.length_at(at, lengths) for at in range(len(self.result)))
+
+    def length_at(self, at: int, lengths: Mapping[int, Length]) -> Length:
+        """Of one axis of the result."""
+        parts = [lengths[label] for label in self.result[at]]
+        if at in self.resized:
+            return self.resized[at](*parts)
+        return parts[0] if len(parts) == 1 else (sum_of if at == self.joined else product_of)(parts)
 
     def has_stages(self, shapes: Sequence[Sequence[Any]]) -> bool:
         """With three operands, or with an axis that one of two can sum alone."""
@@ -74,7 +80,8 @@ class Wiring:
     @property
     def regroups(self) -> bool:
         """Whether lengths have to agree in a way that no label shows, as in a reshape."""
-        return self.given is not None and bool(self.reduced)
+        stated = self.given is not None and bool(self.reduced)
+        return stated or bool(self.resized) or self.joined is not None
 
 
 def spelled(labels: Labels) -> str:
@@ -97,3 +104,7 @@ def normal_axes(axis: Any, rank: int) -> Labels:
 def one_each(labels: Sequence[int]) -> tuple[Labels, ...]:
     """A result with an axis for each label."""
     return tuple((label,) for label in labels)
+
+
+def one_axis(axis: int, rank: int) -> int:
+    return normal_axes((axis,), rank)[0]

@@ -1,6 +1,19 @@
 """Every op, declared once. Drawing, validation, shrinking, traits and the oracle read these."""
 
-from fuzzspec.ops import contractions, elementwise, indexing, reductions, shapes
+from collections.abc import Collection
+
+from fuzzspec.errors import known_name
+from fuzzspec.ops import (
+    contractions,
+    creation,
+    elementwise,
+    functions,
+    indexing,
+    logic,
+    ordering,
+    reductions,
+    shapes,
+)
 from fuzzspec.ops.parts.declaration import Op
 from fuzzspec.ops.parts.shape_rules import SCAN
 
@@ -14,18 +27,46 @@ RELEASED_OPS = (
     *("flip", "take", "full"),
 )
 
-_DECLARED = {
-    op.name: op
-    for family in (contractions, reductions, elementwise, indexing, shapes)
-    for op in family.DECLARED
-}
+_FAMILIES = (
+    contractions,
+    reductions,
+    elementwise,
+    functions,
+    logic,
+    shapes,
+    indexing,
+    ordering,
+    creation,
+)
+_DECLARED = {op.name: op for family in _FAMILIES for op in family.DECLARED}
 # Among kin, a finding is reported under the op that comes first here, so new ops go last.
 OPS: dict[str, Op] = {name: _DECLARED[name] for name in (*RELEASED_OPS, *_DECLARED)}
-SEARCHED_OPS = tuple(name for name, op in OPS.items() if op.searched)
 # Those that one function with NumPy's signature can implement.
-KERNEL_OPS = tuple(name for name, op in OPS.items() if op.family not in ("write", "constant"))
-AVERAGES = tuple(name for name, op in OPS.items() if op.dtype == "average")
+KERNEL_OPS = tuple(
+    name
+    for name, op in OPS.items()
+    if op.family not in ("write", "constant") and "index" not in op.options
+)
 SCANS = tuple(name for name, op in OPS.items() if op.shapes is SCAN)
+ARRAY_API_NAMES = {
+    **{f"a{name[3:]}": name for name in OPS if name.startswith("arc")},
+    "pow": "power",
+    "concat": "concatenate",
+    "permute_dims": "transpose",
+    "cumulative_sum": "cumsum",
+    "cumulative_prod": "cumprod",
+    "bitwise_invert": "invert",
+    "bitwise_left_shift": "left_shift",
+    "bitwise_right_shift": "right_shift",
+    "unique_values": "unique",
+    "vector_norm": "norm",
+    "matrix_norm": "norm",
+}
+
+
+def op_named(name: str, among: Collection[str] = OPS) -> str:
+    """By NumPy's name or the array API's."""
+    return known_name("op", ARRAY_API_NAMES.get(name.strip().lower(), name), among)
 
 
 def kin_of(name: str) -> list[str]:

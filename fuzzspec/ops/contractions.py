@@ -1,17 +1,17 @@
 """Sums of products."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from hypothesis import strategies as st
 
+from fuzzspec.model.lengths import worked_out
 from fuzzspec.model.wiring import Labels, Malformed, Wiring, one_each
-from fuzzspec.ops.parts.axis_options import AxisPairs, paired_axes
+from fuzzspec.ops.parts.axis_options import AxisPairs, TrailingAxis, paired_axes
 from fuzzspec.ops.parts.declaration import Op, Undefined
-from fuzzspec.ops.parts.domains import ANY
-from fuzzspec.ops.parts.drawing import chance, pick
-from fuzzspec.ops.parts.options import Ranks
-from fuzzspec.ops.parts.shape_rules import ShapeRule
+from fuzzspec.ops.parts.domains import ANY, Domain
+from fuzzspec.ops.parts.options import Mode, Ranks
+from fuzzspec.ops.parts.shape_rules import ShapeRule, aligned, operand_ranks
 from fuzzspec.ops.parts.subscripts import Subscripts, formula_wiring
 
 
@@ -55,56 +55,76 @@ def _matmul(ranks: Ranks) -> Wiring:
     return Wiring((left, right), one_each(result), frozenset(batch))
 
 
-@st.composite
-def _ranks(
-    draw: st.DrawFn, table: Ranks, equal: float = 0.0, counts: tuple[int, ...] = (2,)
-) -> Ranks:
-    """`equal` is the added chance that an operand has the first one's rank."""
-    first, others = pick(draw, table), range(pick(draw, counts) - 1)
-    return first, *(first if draw(chance(equal)) else pick(draw, table) for _ in others)
+def _paired(ranks: Ranks, axis: int) -> Wiring:
+    """Operands that broadcast, but for one axis."""
+    if not -min(ranks) <= axis < 0:
+        raise Malformed("the axis is counted from the end, and both operands have it")
+    wiring = aligned(ranks)
+    return replace(wiring, stretchy=wiring.stretchy - {max(ranks) + axis})
+
+
+def _vecdot(ranks: Ranks, axis: int = -1) -> Wiring:
+    wiring = _paired(ranks, axis)
+    return replace(wiring, result=one_each(sorted(wiring.stretchy)))
+
+
+def _cross(ranks: Ranks, axis: int = -1) -> Wiring:
+    return replace(_paired(ranks, axis), fixed={max(ranks) + axis: 3})
+
+
+def _convolve(ranks: Ranks, mode: str = "full") -> Wiring:
+    text = {"full": "max({0}+{1}-1,0)", "same": "max({0},{1})"}.get(
+        mode, "max(max({0},{1})-min({0},{1})+1,0)"
+    )
+    return Wiring(((0,), (1,)), ((0, 1),), resized={0: lambda *xs: worked_out(text.format(*xs))})
 
 
 _TWO = ANY, ANY
-_DOT_RANKS = _ranks((1, 1, 1, 2, 2, 2, 2, 3, 0, 4))
+_DOT_RANKS = operand_ranks((1, 1, 1, 2, 2, 2, 2, 3, 0, 4))
 
 TENSORDOT = Op(
     "tensordot",
     "contraction",
     np.tensordot,
-    ShapeRule(_tensordot, _ranks((2, 2, 2, 2, 2, 1, 1, 1, 3, 3, 3, 3, 4, 4, 5, 0))),
+    ShapeRule(_tensordot, operand_ranks((2, 2, 2, 2, 2, 1, 1, 1, 3, 3, 3, 3, 4, 4, 5, 0))),
     _TWO,
     {"axes": AxisPairs()},
     kin="dot",
-    feeds=2,
+    feeds=4,
 )
 DOT = Op("dot", "contraction", np.dot, ShapeRule(_dot, _DOT_RANKS), _TWO, kin="dot")
 INNER = Op("inner", "contraction", np.inner, ShapeRule(_inner, _DOT_RANKS), _TWO, kin="dot")
 KRON = Op(
-    "kron", "contraction", np.kron, ShapeRule(_kron, _ranks((1, 2, 2, 2, 3, 3, 0, 4), 0.45)), _TWO
+    "kron",
+    "contraction",
+    np.kron,
+    ShapeRule(_kron, operand_ranks((1, 2, 2, 2, 3, 3, 0, 4), 0.45)),
+    _TWO,
 )
 MATMUL = Op(
     "matmul",
     "contraction",
     np.matmul,
-    ShapeRule(_matmul, _ranks((2, 2, 2, 2, 1, 1, 3, 3, 3, 4, 5), 0.5)),
+    ShapeRule(_matmul, operand_ranks((2, 2, 2, 2, 1, 1, 3, 3, 3, 4, 5), 0.5)),
     _TWO,
     kin="dot",
-    feeds=3,
+    feeds=6,
 )
 OUTER = Op(
     "outer",
     "contraction",
     np.outer,
-    ShapeRule(_outer, _ranks((1, 1, 1, 1, 2, 0))),
+    ShapeRule(_outer, operand_ranks((1, 1, 1, 1, 2, 0))),
     _TWO,
-    feeds=1,
     kin="dot",
 )
 EINSUM = Op(
     "einsum",
     "contraction",
     np.einsum,
-    ShapeRule(formula_wiring, _ranks((1, 1, 2, 2, 2, 2, 3, 3, 0, 4), counts=(2, 2, 2, 2, 1, 3))),
+    ShapeRule(
+        formula_wiring, operand_ranks((1, 1, 2, 2, 2, 2, 3, 3, 0, 4), counts=(2, 2, 2, 2, 1, 3))
+    ),
     (ANY, ANY, ANY),
     {"subscripts": Subscripts(required=True)},
     fewest_operands=1,
@@ -122,4 +142,36 @@ EINSUM = Op(
     kin="dot",
 )
 
-DECLARED = [TENSORDOT, DOT, KRON, MATMUL, INNER, OUTER, EINSUM]
+_VECTORS = operand_ranks((1, 1, 2, 2, 2, 3, 3, 4), 0.6)
+_SIGNED = Domain(kinds="iufc"), Domain(kinds="iufc")
+
+# Those whose wiring says all about their terms.
+LABELLED = [TENSORDOT, DOT, KRON, MATMUL, INNER, OUTER, EINSUM]
+VECDOT = Op(
+    "vecdot",
+    "contraction",
+    np.vecdot,
+    ShapeRule(_vecdot, _VECTORS),
+    _SIGNED,
+    {"axis": TrailingAxis()},
+)
+DECLARED = [
+    *LABELLED,
+    VECDOT,
+    Op(
+        "cross",
+        "contraction",
+        np.cross,
+        ShapeRule(_cross, _VECTORS),
+        _SIGNED,
+        {"axis": TrailingAxis()},
+    ),
+    Op(
+        "convolve",
+        "contraction",
+        np.convolve,
+        ShapeRule(_convolve, operand_ranks((1,))),
+        _SIGNED,
+        {"mode": Mode("full", "same", "valid")},
+    ),
+]

@@ -58,6 +58,8 @@ def summary_markdown(report: Report) -> str:
     blocks += text.known_hits(report)
     targets, grid = text.grid(report)
     rows = [[escaped(op), *(f"{row.cases:,}" for row in cells)] for op, cells in grid.items()]
+    programs = [sum(row.programs for row in column) for column in zip(*grid.values(), strict=True)]
+    rows.append(["Distinct programs", *(f"{count:,}" for count in programs)])
     heads, aligns = ["Op", *map(escaped, targets)], ["---", *["--:"] * len(targets)]
     blocks += ["## Cases compared", _table(heads, aligns, rows)]
     gaps = [f"{target}: {line}" for target, lines in text.not_checked(report) for line in lines]

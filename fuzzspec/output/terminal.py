@@ -15,6 +15,7 @@ from fuzzspec.targets.spec import TargetSpec
 
 STYLES = {"new": "bold red", "unconfirmed": "yellow", "known": "dim", "fixed": "green"}
 DETAILED = 3
+MOST_NAMED = 8
 MOST_LINES = 64  # Of causes. Nobody reads more in a terminal.
 LOG_WIDTH = 180
 SHORTEST_CUT = 140  # A narrower terminal wraps a cause's line, rather than lose its message.
@@ -105,13 +106,15 @@ def _coverage(report: Report, target: TargetReport) -> str:
         return printable(f"cannot run: {target.unavailable}")
     rows = [row for row in report.coverage if row.target == target.target]
     empty = [row.op for row in rows if not row.cases]
+    cases, programs = sum(row.cases for row in rows), sum(row.programs for row in rows)
     parts = [
-        f"{sum(row.cases for row in rows):,} cases in {len(rows) - len(empty)} of {len(rows)} ops"
+        f"{cases:,} cases of {programs:,} programs in {len(rows) - len(empty)} of {len(rows)} ops"
     ]
     if unchecked := sum(sum(row.not_checked.values()) for row in rows):
         parts.append(f"{unchecked:,} not checked")
     if fallbacks := sum(sum(row.fallbacks.values()) for row in rows):
         parts.append(f"{fallbacks:,} ran partly on another backend")
     if empty:
-        parts.append(f"none in {', '.join(empty)}")
+        more = f" and {len(empty) - MOST_NAMED} others" * (len(empty) > MOST_NAMED)
+        parts.append(f"none in {', '.join(empty[:MOST_NAMED])}{more}")
     return "; ".join(parts)

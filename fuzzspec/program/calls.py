@@ -57,7 +57,9 @@ def _call(name: str, step: Step, operands: tuple[Operand, ...], semantics: Seman
 def concrete_options(step: Step, case: Case) -> dict[str, Any]:
     declared = OPS[step.op].options
     return {
-        name: case.concrete(value) if isinstance(declared[name], Lengths) else value
+        name: case.concrete(value)
+        if isinstance(declared[name], Lengths)
+        else declared[name].for_call(value)
         for name, value in step.options.items()
     }
 

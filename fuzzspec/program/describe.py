@@ -12,6 +12,7 @@ STRIDE_WORDS = {
 }
 PHASE_WORDS = {"backward": "gradient of ", "accumulate": "accumulated gradient of "}
 VALUES_SHOWN = 8
+LONGEST_NESTING = 4
 
 
 def describe(case: Case) -> str:
@@ -22,6 +23,7 @@ def describe(case: Case) -> str:
     nested = not case.returns and not any(
         step.into or any("_" in name for name in step.names) for step in case.steps
     )
+    nested &= len(case.steps) <= LONGEST_NESTING
     for name, step in case.named_steps().items():
         call = _call(step, [text.get(arg, str(arg)) for arg in step.args])
         if nested:
@@ -34,6 +36,8 @@ def describe(case: Case) -> str:
     line += f" with {inputs}" if inputs else ""
     if not case.static:
         line += "; dynamic shapes"
+    if case.beside:
+        line += f"; in one graph with {len(case.beside)} other program(s)"
     return line + (f"; after {len(case.earlier)} earlier call(s)" if case.earlier else "")
 
 
@@ -51,8 +55,13 @@ def _input(operand: Input) -> str:
     elif operand.values != COUNTING:
         specials = [f"{value} at {position}" for position, value in operand.values.specials]
         words.append(f"({', '.join([operand.values.name, *specials])})")
-    if operand.within:
-        words.append(f"wrapped into [{operand.within[0]}, {operand.within[1]})")
+    if isinstance(operand.values, Recipe):  # Values that are written out are as they end up.
+        if operand.within:
+            low, high = operand.within
+            words.append(
+                f"wrapped into [{f'-{high}' if operand.made == 'signed' else low}, {high})"
+            )
+        words += [operand.made] if operand.made and operand.made != "signed" else []
     words += ["constant"] * operand.constant
     if operand.layout.order:
         words.append("transposed" if len(operand.shape) == 2 else f"order {operand.layout.order}")

@@ -1,6 +1,6 @@
 """The part of the space of cases that a search, and the shrinking after it, may use."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
@@ -9,7 +9,7 @@ import numpy as np
 from fuzzspec.errors import UsageError, known_name
 from fuzzspec.model.case import PHASES, Case, Phase, Stride
 from fuzzspec.model.dtypes import DTYPES, HALVES
-from fuzzspec.ops import OPS
+from fuzzspec.ops import OPS, RELEASED_OPS
 from fuzzspec.program.calls import steering_values
 
 Arguments = Iterable[str] | Mapping[str, Sequence[Any] | None]
@@ -28,8 +28,10 @@ class Scope:
     phases: tuple[Phase, ...] = PHASES
     strides: tuple[Stride, ...] = STRIDES
     permuted: bool = True
-    spellings: tuple[str, ...] = ()  # Of a broadcast, beside broadcast_to.
-    max_steps: int = 4
+    spellings: Mapping[str, Sequence[str]] = field(default_factory=dict)  # Each op's other ones.
+    as_released: Collection[str] = ()  # Ops that are called only as the first release did.
+    max_steps: int = 12
+    writes: bool = True  # Whether steps may write in place.
     large: bool = True  # Whether lengths go past the thresholds of blocks and threads.
     refusals: bool = True  # Whether to make calls that NumPy refuses.
     scalars: bool = True  # Whether an operand may be a Python number.
@@ -45,14 +47,22 @@ class Scope:
             and all(len(operand.shape) in self.ranks for operand in case.inputs)
             and all(step.op in self.ops for step in case.steps)
             and all(step.dtype in (None, *self.dtypes) for step in case.steps)
+            and not any(self.is_too_new(step.op, step.options) for step in case.steps)
             and self._admits_arguments(case)
         )
+
+    def is_too_new(self, op: str, options: Mapping[str, Any]) -> bool:
+        return op in self.as_released and OPS[op].is_newer(options)
+
+    def always_given(self, op: str) -> list[str]:
+        """The options that no narrowing leaves out."""
+        return [*OPS[op].required, *OPS[op].released * (op in self.as_released)]
 
     def _admits_arguments(self, case: Case) -> bool:
         if self.arguments is None:
             return True
         given, op = case.steps[-1].options, OPS[case.op]
-        if not set(given) <= {*self.arguments, *op.required}:
+        if not set(given) <= {*self.arguments, *self.always_given(case.op)}:
             return False
         return all(
             values is None or given.get(name, op.defaults.get(name)) in values
@@ -85,7 +95,11 @@ def kernel_scope(
         given = [arguments] if isinstance(arguments, str) else arguments
         allowed = dict(given) if isinstance(given, Mapping) else dict.fromkeys(given)
         for name in allowed:
-            known_name(f"argument of {op}", name, OPS[op].options)
+            known_name(
+                f"argument of {op}",
+                name,
+                [key for key, x in OPS[op].options.items() if x.for_numpy],
+            )
         if allowed.get("dtype"):
             allowed["dtype"] = [dtype and dtype_name(dtype) for dtype in allowed["dtype"] or ()]
     return Scope(
@@ -93,7 +107,9 @@ def kernel_scope(
         ranks,
         (op,),
         ("forward",),
+        as_released=RELEASED_OPS,
         max_steps=1,
+        writes=False,
         refusals=False,
         scalars=False,
         arguments=allowed,

@@ -22,7 +22,9 @@ class Semantics:
     floats_for_integers = ("float16", "float32", "float64", "float64")
     adds_integers_first = False  # Whether a mean of integers divides their 64-bit sum.
     gradient_keeps_dtype = True
-    cancels_terms = False  # Whether x - x may become 0 even where x is NaN or infinite.
+    # Whether x - x and x * 0 may become 0, and x / x become 1, even where x is NaN or infinite.
+    cancels_terms = False
+    last_write_wins = True  # Where an index repeats. Otherwise any of the values may stay.
     # The gradient of tied maxima: any valid subgradient, an even split, or the whole to each.
     tied_gradient: Literal["any", "even", "whole"] = "any"
 
@@ -38,6 +40,7 @@ class Semantics:
         """The narrowest dtype in which the op may hold partial results."""
         # In NumPy, dtype= names the accumulator too.
         narrow = step.dtype is not None or step.op in self.half_accumulators
+        narrow |= OPS[step.op].family == "write"  # It adds into its result.
         return "float32" if dtype in HALVES and not narrow else dtype
 
     def promoted(self, left: str, right: str) -> str:
@@ -61,7 +64,7 @@ class Semantics:
         return "uint64" if KIND[dtype] == "u" else "int64"
 
     def mean_dtype(self, step: Step, dtype: str) -> str:
-        """Of mean, var and std, for integers and bool."""
+        """Of a mean, a variance or a quotient, for integers and bool."""
         return "float64"
 
     def result_dtype(self, step: Step, operands: Sequence[Operand]) -> str:
@@ -69,6 +72,8 @@ class Semantics:
         if step.dtype is not None:
             return step.dtype
         rule = OPS[step.op].dtype
+        if rule == "count":
+            return "float64" if step.args[1:] else "int64"
         dtype = operands[0].dtype if rule == "first" else self.common_dtype(step, operands)
         if dtype in INEXACT or rule in ("common", "first"):
             return dtype

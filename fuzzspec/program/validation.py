@@ -12,9 +12,9 @@ import numpy as np
 
 from fuzzspec.errors import Unchecked, UsageError, known_name, shortened
 from fuzzspec.model import limits
-from fuzzspec.model.arrays import bounds_of
+from fuzzspec.model.arrays import range_fits
 from fuzzspec.model.case import Case, Input, Recipe, step_behind
-from fuzzspec.model.dtypes import DTYPES, INEXACT, KIND, extremes
+from fuzzspec.model.dtypes import DTYPES, INEXACT
 from fuzzspec.model.lengths import SIZE_INDEX, size_names
 from fuzzspec.model.limits import INT64
 from fuzzspec.model.recipes import RECIPES, SEEDS, SPECIALS, parsed_literals
@@ -59,6 +59,7 @@ def validate(case: Case) -> None:
         ("inputs", len(case.inputs), limits.MOST_INPUTS),
         ("sizes", len(case.sizes), len(SIZE_INDEX) // 2),
         ("earlier calls", len(case.earlier), limits.MOST_EARLIER_CALLS),
+        ("programs beside it", len(case.beside), limits.MOST_BESIDE),
     ):
         require(count <= most, f"{count} {what} are past the limit of {most}")
     require(all(size >= 0 for size in case.sizes), "a size is negative")
@@ -76,6 +77,8 @@ def validate(case: Case) -> None:
         require(
             SIZE_INDEX.get(name, math.inf) < len(case.sizes), f'"sizes" has no value for {name}'
         )
+    for shape in written_shapes(case):
+        require(min(case.concrete(shape), default=0) >= 0, "a length is negative")
     try:
         calls = calls_of(case)
     except Unchecked as reason:
@@ -90,11 +93,14 @@ def validate(case: Case) -> None:
         require(count <= most, f"{what.format(size)} is past the limit of {most:,}")
     for name, operand in seen.items():
         _values(name, operand, math.prod(case.concrete(operand.shape)))
-        if operand.within:
-            _range(name, operand, case)
+        fits = not operand.within or range_fits(operand, case)
+        require(fits, f'"within" of {name} is no range of {operand.dtype}')
     for earlier in case.earlier:
         require(not earlier.earlier, "an earlier call cannot have earlier calls of its own")
         validate(earlier)
+    for other in case.beside:
+        require(not (other.earlier or other.beside), "a program beside another stands alone")
+        validate(other)
 
 
 def _uses(case: Case) -> None:
@@ -109,17 +115,12 @@ def _uses(case: Case) -> None:
         require(name in used, f"no step uses {name}")
 
 
-def _range(name: str, operand: Input, case: Case) -> None:
-    (low, high), (least, most) = bounds_of(operand, case), extremes(operand.dtype)
-    fits = KIND[operand.dtype] in "iuf" and least <= low <= high <= most
-    require(fits, f'"within" of {name} is no range of {operand.dtype}')
-
-
 def _input(name: str, operand: Input, before: dict[str, Input]) -> None:
     known_name("dtype", operand.dtype, DTYPES)
     require_shape(operand.shape)
     if operand.within and isinstance(operand.within[1], str):
         require_shape((operand.within[1],))
+    require(operand.within or operand.made != "signed", f'{name} is "signed", and has no "within"')
     rank, layout = len(operand.shape), operand.layout
     require(
         sorted(layout.order) in ([], list(range(rank))) and len(layout.strides) in (0, rank),

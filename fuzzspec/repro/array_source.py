@@ -1,6 +1,7 @@
 """Arrays as Python source."""
 
 import math
+import re
 import sys
 from typing import Any
 
@@ -10,7 +11,8 @@ from fuzzspec.execution.prepared import LoadedCase
 from fuzzspec.model.arrays import COTANGENT, PADDING, axis_order, bounds_of, view_index
 from fuzzspec.model.case import PLAIN_LAYOUT, Case, Input, Recipe
 from fuzzspec.model.dtypes import Array
-from fuzzspec.model.recipes import NOISE, RECIPES, recipe_source, special_value
+from fuzzspec.model.recipes import NOISE, recipe_source, special_value
+from fuzzspec.targets.packing import suffix
 from fuzzspec.targets.spelling import slice_source
 
 WRITTEN_OUT = 64  # Elements. A larger input is built from its recipe.
@@ -47,8 +49,11 @@ def array_source(array: Array) -> str:
 def input_lines(prepared: LoadedCase) -> list[str]:
     """Lines that define every array that `run` takes."""
     inputs, lines = prepared.case.named_inputs(), []
+    for member, other in enumerate(prepared.others, 1):
+        lines += input_lines(other)
+        lines += [f"{name}{suffix(member)} = {name}" for name in other.program.parts.arrays]
     cotangents = 0
-    arrays = zip(prepared.program.source.arrays, prepared.arrays, strict=True)
+    arrays = zip(prepared.program.parts.arrays, prepared.arrays, strict=True)
     for name, array in sorted(arrays, key=lambda pair: pair[0] == "i"):  # Recipes count in `i`.
         operand = inputs.get(name)
         if operand is None and array.size > WRITTEN_OUT:
@@ -78,9 +83,10 @@ def _recipe_lines(name: str, operand: Input, case: Case, buffer: Array) -> list[
     if not count:
         return [f'{name} = np.full({buffer.shape}, {PADDING}, "{buffer.dtype}")']
     lines = [f"i = np.arange({recipe.seed}, {recipe.seed + count})"]
-    if "u" in RECIPES[recipe.name].replace("{normal}", ""):
+    source = recipe_source(recipe.name, operand.dtype)
+    if re.search(r"\bu\b", source):
         lines.append(f"u = {NOISE}")
-    lines.append(f'{name} = ({recipe_source(recipe.name, operand.dtype)}).astype("{buffer.dtype}")')
+    lines.append(f'{name} = ({source}).astype("{buffer.dtype}")')
     lines += _rounding(name, operand)
     for position, special in recipe.specials:
         value = np.array(special_value(special, operand.dtype), buffer.dtype)[()]
@@ -94,6 +100,9 @@ def _recipe_lines(name: str, operand: Input, case: Case, buffer: Array) -> list[
             f"{name}[outside] = ({folded})[outside]",
             *_rounding(name, operand),
         ]
+    lines += {"nonzero": [f"{name}[{name} == 0] = 1"], "sorted": [f"{name}.sort()"]}.get(
+        operand.made or "", []
+    )
     values = f"{name}.reshape{shape}" if len(shape) > 1 else name
     if layout == PLAIN_LAYOUT:
         return lines + [f"{name} = {values}"] * (values != name)

@@ -13,6 +13,12 @@ WHOLE_RESULT = 64  # Elements.
 def value_check(expected: Estimate, actual: Array, wrong: Array, flaky: bool) -> list[str]:
     """Of a large result only the worst element is checked, unless the errors move about."""
     index = worst_index(expected, actual, wrong)
+    if actual[index] == expected.value[index]:  # Only the sign of a zero is wrong.
+        element, negative = (
+            f"actual[{', '.join(map(str, index)) or '()'}]",
+            np.signbit(expected.value[index]),
+        )
+        return [f"assert {'not ' * (not negative)}np.signbit({element}), {element}"]
     if (flaky or actual.size <= WHOLE_RESULT) and _whole_check_sees(expected, actual, index):
         return whole_check(expected)
     return [_element_check(expected, index)]
@@ -61,4 +67,4 @@ def _element_check(expected: Estimate, index: tuple[int, ...]) -> str:
     value, atol = number_source(expected.value[index]), float(expected.errors()[index])
     if atol:
         return f"np.testing.assert_allclose({element}.item(), {value}, rtol=0, atol={atol!r})"
-    return f"np.testing.assert_equal({element}.item(), {value})"
+    return f"np.testing.assert_array_equal({element}.item(), {value})"

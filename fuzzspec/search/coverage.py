@@ -1,7 +1,7 @@
 """Counts of distinct compared cases, in memory that does not grow with the run."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from functools import lru_cache
 
 import numpy as np
@@ -9,6 +9,7 @@ import numpy as np
 from fuzzspec.execution.outcome import Outcome
 from fuzzspec.execution.prepared import PreparedProgram
 from fuzzspec.model.case import PHASES, PLAIN_LAYOUT
+from fuzzspec.model.dtypes import Array
 from fuzzspec.model.report import Coverage, TargetReport
 from fuzzspec.ops.parts.call import Call
 
@@ -21,6 +22,7 @@ KINDS = (
     "empty axes",
     "strided operands",
     "chains",
+    "writes in place",
     "axes past 32,768",
     "calls that NumPy refuses",
 )
@@ -52,6 +54,7 @@ def _program_tag(program: PreparedProgram) -> tuple[int, tuple[int | str, ...]]:
         "reshaped operands": any(_reshapes(call) for call in program.calls[:-1]),
         "strided operands": any(operand.layout != PLAIN_LAYOUT for operand in case.inputs),
         "chains": len(case.steps) > 1,
+        "writes in place": any(step.into for step in case.steps),
         case.phase: True,
     }
     reduced: tuple[int | str, ...] = ()
@@ -82,14 +85,7 @@ class CaseCounter:
         target: TargetReport,
     ) -> int:
         """Count the cases that are new, and return how many they are."""
-        unique, first = np.unique(np.array(digests, np.uint64), return_index=True)
-        new = np.zeros(len(unique), bool)
-        for multiplier in (0x9E3779B97F4A7C15, 0xC2B2AE3D27D4EB4F, 0xD6E8FEB86659FD93):
-            mixed = (unique ^ np.uint64(salt)) * np.uint64(multiplier)
-            address = (mixed >> np.uint64(64 - self.ADDRESS_BITS)).astype(np.intp)
-            byte, mask = address >> 3, (1 << (address & 7)).astype(np.uint8)
-            new |= self._seen[byte] & mask == 0
-            np.bitwise_or.at(self._seen, byte, mask)
+        first, new = self._remember(digests, salt)
         counts: Counter[str] = Counter()
         for tag, count in Counter(np.array(tags)[first[new]].tolist()).items():
             counts.update({name: count for name, bit in BIT.items() if tag & bit})
@@ -101,3 +97,20 @@ class CaseCounter:
         coverage.partly_judged += counts["partly judged"]
         coverage.cases += int(new.sum())
         return int(new.sum())
+
+    def add_programs(self, identities: Collection[int], salt: int, coverage: Coverage) -> int:
+        count = int(self._remember(list(identities), salt)[1].sum())
+        coverage.programs += count
+        return count
+
+    def _remember(self, digests: Sequence[int], salt: int) -> tuple[Array, Array]:
+        """The first position of each distinct digest, and whether it is new."""
+        unique, first = np.unique(np.array(digests, np.uint64), return_index=True)
+        new = np.zeros(len(unique), bool)
+        for multiplier in (0x9E3779B97F4A7C15, 0xC2B2AE3D27D4EB4F, 0xD6E8FEB86659FD93):
+            mixed = (unique ^ np.uint64(salt)) * np.uint64(multiplier)
+            address = (mixed >> np.uint64(64 - self.ADDRESS_BITS)).astype(np.intp)
+            byte, mask = address >> 3, (1 << (address & 7)).astype(np.uint8)
+            new |= self._seen[byte] & mask == 0
+            np.bitwise_or.at(self._seen, byte, mask)
+        return first, new

@@ -17,6 +17,7 @@ from fuzzspec.model.case import Case
 from fuzzspec.ops import FIRST_OPS, OPS
 from fuzzspec.ops.parts.drawing import chance
 from fuzzspec.program.scope import Scope
+from fuzzspec.strategies.forms import Form, forms_of
 from fuzzspec.strategies.plainest import plain_calls
 from fuzzspec.strategies.programs import programs
 from fuzzspec.strategies.seeded import seeded
@@ -24,6 +25,8 @@ from fuzzspec.strategies.variants import other_values, variants
 from fuzzspec.targets.base import Target
 
 DRAWS_PER_PROGRAM = 200  # Before giving up on finding one that the target can express.
+DRAWS_PER_FORM = 6
+PACKED_PER_DRAW = 4  # Programs. Several draws, of any ops, fill one graph.
 
 
 class Draw(NamedTuple):
@@ -44,6 +47,8 @@ History = list[tuple[Draw, list[int]]]  # Draws, with the positions of the cases
 
 
 def draw_size(target: Target) -> int:
+    if target.programs_per_graph > 1:
+        return PACKED_PER_DRAW * target.cases_per_program
     return max(target.cases_per_program, 384 if target.specialisation == "nothing" else 48)
 
 
@@ -58,7 +63,8 @@ def drawn_programs(
     plain = plain_programs(target, scope, draw.op)[:left] if draw.number == 0 else []
     for at, program in enumerate(plain):
         # Beside a compile, more cases of the same program cost nothing.
-        count = 1 if target.specialisation == "nothing" else left // (len(plain) - at)
+        varies = target.specialisation != "nothing" and program.case.inputs
+        count = left // (len(plain) - at) if varies else 1
         cases = [program.case, *itertools.islice(_variants(choose, program, scope), count - 1)]
         left -= count
         yield Drawn(program, cases, plain=True)
@@ -102,7 +108,7 @@ def _program(case: Case, target: Target) -> PreparedProgram | None:
 
 def _variants(choose: DrawFn, plain: PreparedProgram, scope: Scope) -> Iterator[Case]:
     if plain.case.static:
-        return other_values(choose, plain.case)
+        return other_values(choose, plain.case, plain.calls)
     return variants(choose, plain.case, plain.calls, scope, plain.target.specialisation)
 
 
@@ -112,25 +118,52 @@ def _random_programs(
     share = target.cases_per_program
     if draw.cases < draw_size(target):  # A short search still deserves several programs.
         share = min(share, max(draw.cases // 4, 1))
-    left, misses = draw.cases, 0
-    strategy = programs(draw.op, scope, compiled=target.specialisation != "nothing")
-    while left and misses < DRAWS_PER_PROGRAM:
-        case = choose(strategy)
+    left, forms = draw.cases, _forms(target, scope, draw)
+    while left > 0 and (
+        program := _next_program(choose, target, scope, draw.op, next(forms), unchecked)
+    ):
+        case = program.case
+        drawn = variants(choose, case, program.calls, scope, target.specialisation)
+        # With its lengths fixed, a program has only values left to vary, and some have none.
+        count = max(share // 2, 1) if case.static and target.has_dynamic_shapes else share
+        cases = list(itertools.islice(drawn, min(count, left) if case.inputs else 1))
+        left -= max(len(cases), share // 6)
+        yield Drawn(program, cases)
+
+
+def _forms(target: Target, scope: Scope, draw: Draw) -> Iterator[Form | None]:
+    """Every second program is drawn freely. A compiler gets the first pass of forms before that."""
+    forms, first_pass = forms_of(draw.op, scope) if scope.max_steps > 1 else ([], 0)
+    first_pass *= target.compile_budget > 0
+    start = max(draw.number - 1, 0) * (draw_size(target) // target.cases_per_program)
+    for slot in itertools.count(start):
+        turn, free = divmod(slot + first_pass, 2) if slot >= first_pass else (slot, 0)
+        yield forms[turn % len(forms)] if forms and not free else None
+
+
+def _next_program(
+    choose: DrawFn,
+    target: Target,
+    scope: Scope,
+    op: str,
+    form: Form | None,
+    unchecked: Counter[str],
+) -> PreparedProgram | None:
+    compiled = target.specialisation != "nothing"
+    for tries in range(DRAWS_PER_PROGRAM):
+        case = choose(
+            programs(op, scope, compiled=compiled, form=form if tries < DRAWS_PER_FORM else None)
+        )
         static = target.specialisation == "shapes" or len(case.sizes) > target.most_unknown_lengths
-        case = replace(case, static=static or (target.has_dynamic_shapes and choose(chance(0.3))))
-        misses += 1
+        case = replace(case, static=static or (target.has_dynamic_shapes and choose(chance(0.4))))
         try:
             program = PreparedProgram(case, target)
         except Unchecked as reason:
             unchecked[str(reason)] += 1
             continue
         if scope.admits(case) and (scope.refusals or program.calls[-1].wiring):
-            drawn = variants(choose, case, program.calls, scope, target.specialisation)
-            # With its lengths fixed, a program has only values left to vary.
-            fixed = case.static and target.has_dynamic_shapes
-            cases = list(itertools.islice(drawn, min(max(share // 4, 1) if fixed else share, left)))
-            left, misses = left - len(cases), 0
-            yield Drawn(program, cases)
+            return program
+    return None
 
 
 def latest_calls(

@@ -19,12 +19,13 @@ from fuzzspec.search.backlog import Backlog, Lead
 from fuzzspec.search.clock import Budget, Clock
 from fuzzspec.search.coverage import CaseCounter
 from fuzzspec.search.dispatch import Dispatcher, completed
-from fuzzspec.search.draws import draw_size, latest_calls
+from fuzzspec.search.draws import Draw, draw_size, latest_calls
 from fuzzspec.search.events import Event, FindingsChanged, Searched, Superseded
 from fuzzspec.search.finding_list import FindingList
-from fuzzspec.search.rounds import Round, RoundResult, search
+from fuzzspec.search.rounds import Round, search
 from fuzzspec.search.schedule import Lane, Schedule
 from fuzzspec.search.shortfalls import NO_TIME_TO_START, count_toward_limit, record_shortfalls
+from fuzzspec.search.sorting import RoundResult
 from fuzzspec.search.stored import Replay, Stored
 from fuzzspec.triage.inquiry import SHRINKING, Inquiry, Listing, inquiry_into
 from fuzzspec.triage.investigate import advance
@@ -99,12 +100,14 @@ class Run:
             reason = NO_TIME_TO_START if isinstance(answer, OutOfTime) else str(answer)
             self.report.targets.append(TargetReport(job.spec.text, reason))
             return False
-        target, size, ops = answer
+        target, size, packs, ops = answer
         self.report.targets.append(target)
         for op in job.ops:
             coverage = Coverage(job.spec.text, op, not_checked={} if op in ops else {LACKS + op: 0})
             self.report.coverage.append(coverage)
-            self._schedule.lanes.append(Lane(job, target, coverage, size, lacks=op not in ops))
+            self._schedule.lanes.append(
+                Lane(job, target, coverage, size, packs, lacks=op not in ops)
+            )
         return True
 
     def _found_enough(self, confirming: int = 0) -> bool:
@@ -139,14 +142,28 @@ class Run:
         return lane if lane and lane.owed and not stored_first else lead or lane
 
     def _submit_round(self, lane: Lane) -> None:
-        target, op = lane.key
-        round = self._schedule.take_round(lane, self._backlog.hanging_ops(target))
-        handler, claims = partial(self._searched, lane, round), self._findings.claims(target)
-        self._tasks.submit(f"searching {op} on {target}", handler, search, lane.job, round, claims)
+        target, backlog = lane.coverage.target, self._backlog
+        round, lanes = self._schedule.take_round(
+            lane, backlog.hanging_ops(target), backlog.held_lanes()
+        )
+        handler, claims = partial(self._searched, lanes, round), self._findings.claims(target)
+        others = f" and {len(set(lanes)) - 1} other ops" * (len(set(lanes)) > 1)
+        activity = f"searching {lane.coverage.op}{others} on {target}"
+        self._tasks.submit(activity, handler, search, lane.job, round, claims)
 
-    def _searched(self, lane: Lane, round: Round, result: RoundResult, seconds: float) -> None:
+    def _searched(
+        self, lanes: list[Lane], round: Round, results: dict[str, RoundResult], seconds: float
+    ) -> None:
+        results = results if completed(results) else {}
+        for lane in dict.fromkeys(lanes):
+            draws = [draw for draw in round.draws if draw.op == lane.coverage.op]
+            result = results.get(lane.coverage.op) or RoundResult()
+            self._count(lane, draws, result, seconds * len(draws) / len(round.draws))
+        self._note_times()
+        self.emit(Searched(self._schedule.fraction()))
+
+    def _count(self, lane: Lane, draws: list[Draw], result: RoundResult, seconds: float) -> None:
         began, target = time.monotonic(), lane.coverage.target
-        result = result if completed(result) else RoundResult()
         lane.closed, lane.lacks = lane.closed or result.barren, lane.lacks or result.lacks
         self.report.unfinished += filter(None, [result.stuck])
         if result.lacks:
@@ -155,6 +172,7 @@ class Run:
         self.report.cases += self._counter.add(
             result.digests, result.tags, salt, coverage, lane.target
         )
+        self.report.programs += self._counter.add_programs(result.programs, salt, coverage)
         for total, counts in (
             (coverage.not_checked, result.unchecked),
             (coverage.fallbacks, result.fallbacks),
@@ -167,9 +185,7 @@ class Run:
                 self.report.known_hits.examined += result.examined[name]
         suspects = sorted(result.suspects, key=lambda s: (len(s.case.steps), s.case.elements()))
         self._backlog.admit(Lead(lane.job, inquiry_into(s, lane.job.spec), lane) for s in suspects)
-        self._schedule.end_round(lane, round, result, seconds + time.monotonic() - began)
-        self._note_times()
-        self.emit(Searched(self._schedule.fraction()))
+        self._schedule.end_round(lane, draws, result, seconds + time.monotonic() - began)
 
     def _submit_triage(self, lead: Lead) -> None:
         inquiry, listing = lead.inquiry, self._backlog.listing_for(lead)
@@ -214,8 +230,9 @@ class Run:
         self.report.search_seconds = self._clock.searched
 
 
-def _introduce(started: StartedTarget, job: Job) -> tuple[TargetReport, int, tuple[str, ...]]:
-    return started.report(job.scope), draw_size(started.target), started.scope(job.scope).ops
+def _introduce(started: StartedTarget, job: Job) -> tuple[TargetReport, int, bool, tuple[str, ...]]:
+    target, ops = started.target, started.scope(job.scope).ops
+    return started.report(job.scope), draw_size(target), target.programs_per_graph > 1, ops
 
 
 def _triage(

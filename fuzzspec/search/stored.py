@@ -122,7 +122,8 @@ def _is_borrowed(known: KnownFinding, job: Job) -> bool:
 
 
 def _is_wanted(case: Case, job: Job) -> bool:
-    return case.op in job.ops and job.scope.admits(case)
+    ops = {case.op, *(step.op for step in case.steps if step.into)}
+    return not ops.isdisjoint(job.ops) and job.scope.admits(case)
 
 
 def _in_turn(jobs: Sequence[Job], items_of: Callable[[Job], list[Any]]) -> list[tuple[Job, Any]]:

@@ -14,7 +14,7 @@ from msgspec import Meta, Struct
 from fuzzspec.errors import UsageError, known_name, unknown_name
 from fuzzspec.execution.job import DEFAULT_TIMEOUT, Job
 from fuzzspec.model.dtypes import DTYPES
-from fuzzspec.ops import OPS, SEARCHED_OPS
+from fuzzspec.ops import OPS, op_named
 from fuzzspec.oracles.compare import Tolerance
 from fuzzspec.program.scope import Scope
 from fuzzspec.search.clock import Budget
@@ -87,7 +87,7 @@ class Settings(Struct, rename="kebab"):
         return list(specs.values())
 
     def make_jobs(self) -> list[Job]:
-        ops = {known_name("op", op, OPS) for op in self.op} or set(SEARCHED_OPS)
+        ops = set(map(op_named, self.op)) or set(OPS)
         dtypes = {known_name("dtype", dtype, DTYPES) for dtype in self.dtype} or set(DTYPES)
         scope = Scope(dtypes=tuple(filter(dtypes.__contains__, DTYPES)))
         tolerance = None

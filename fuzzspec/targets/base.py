@@ -1,5 +1,6 @@
 """The class that a target extends."""
 
+import math
 import re
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any, ClassVar
@@ -14,7 +15,7 @@ from fuzzspec.program.scope import STRIDES, Specialisation
 from fuzzspec.program.semantics import Semantics
 from fuzzspec.targets.limits import Limit
 from fuzzspec.targets.spec import TargetSpec
-from fuzzspec.targets.spelling import Body, Function, Spelling
+from fuzzspec.targets.spelling import Body, Function, Spelling, argument_source
 
 NUMPY_DTYPES = tuple(dtype for dtype in DTYPES if dtype != "bfloat16")
 NUMPY_CACHE_POISON = """\
@@ -45,6 +46,12 @@ class Target(Semantics):
     numbers_first = False  # Whether a Python number may be the first operand.
     writes_in_place = False  # Whether `x[...] = y` writes to x, and to what x is a transpose of.
     function_names: Mapping[str, Function] = {}
+    keyword_names: Mapping[str, str] = {}  # For the options that all its functions rename.
+    # The ops that have a further spelling.
+    operators: Collection[str] = ()
+    methods: Collection[str] = ()
+    indexings: Collection[str] = ()
+    outs: Collection[str] = ()
     broadcast_spellings: tuple[str, ...] = ()
     limits: Sequence[Limit] = ()
 
@@ -61,6 +68,8 @@ class Target(Semantics):
     specialisation: Specialisation = "nothing"
     most_unknown_lengths = 64  # A program with more is compiled for one set of lengths.
     cases_per_program = 6
+    programs_per_graph = 1  # Of three steps each, as the outputs of one compiled graph.
+    needs_an_input = False  # To trace a graph from.
     compile_budget = 0  # For shrinking and explaining one finding; 0 where compiles are cheap.
     compiler_frames = ""  # Matches a stack that is still compiling.
     # Whether the function that raises says where an error comes from, and does not just relay it.
@@ -85,6 +94,17 @@ class Target(Semantics):
 
     def offers(self, op: str) -> bool:
         return (op in RELEASED_OPS or op in self.more_ops) and self.has_op(op)
+
+    def spellings(self, op: str) -> list[str]:
+        """Beside its function."""
+        able = {
+            "operator": self.operators,
+            "method": self.methods,
+            "index": self.indexings,
+            "out": self.outs,
+        }
+        others = self.broadcast_spellings * (OPS[op].family == "broadcast")
+        return [*(via for via, ops in able.items() if op in ops), *others]
 
     def can_slice(self, layout: Layout) -> bool:
         """Whether it can make this view, each of whose strides it has."""
@@ -122,7 +142,13 @@ class Target(Semantics):
     def option_source(self, name: str, value: Any) -> str:
         if name == "dtype":
             return self.dtype_source(value)
+        if isinstance(value, float) and math.isinf(value):
+            return str(value).replace("inf", "np.inf")
         return f'"{value}"' if isinstance(value, str) else repr(value)
+
+    def shape_source(self, lengths: str) -> str:
+        """From Python's arithmetic on named sizes."""
+        return lengths
 
     def options_of(self, call: Call) -> dict[str, Any]:
         return dict(call.step.options)
@@ -130,6 +156,10 @@ class Target(Semantics):
     def spell(self, step: Spelling) -> str:
         """An expression for the step's result, after any lines that it needs first."""
         op, family = step.call.op.name, step.call.op.family
+        if self.is_spelled(step, "operator"):
+            return step.with_operator()
+        if self.is_spelled(step, "index"):
+            return self.spell_getitem(step)
         special = getattr(self, f"spell_{op}", None) or getattr(self, f"spell_{family}", None)
         source = special(step) if special else self.function_call(op, step)
         if not isinstance(source, str):
@@ -137,23 +167,54 @@ class Target(Semantics):
             raise TargetMistake(f"{name} returns {shortened(source)}, and not source as a string.")
         return source
 
+    def is_spelled(self, step: Spelling, via: str) -> bool:
+        """A case from another target may ask for a spelling that this one lacks."""
+        return step.call.step.via == via and via in self.spellings(step.call.op.name)
+
     def function_call(self, name: str, step: Spelling, *leave_out: str, **renamed: str) -> str:
-        function, declared = self.function_names.get(name) or Function(name), step.call.op.options
-        leading = [key for key in step.options if declared[key].leads]
-        skipped = [key for key in step.options if not declared[key].for_numpy]
-        keywords = step.keywords(*leading, *skipped, *leave_out, **function.keywords | renamed)
-        arguments = ", ".join([*(step.options[key] for key in leading), *step.args]) + keywords
-        return f"{self.module}.{function.name}({arguments.removeprefix(', ')})"
+        function, op = self.function_names.get(name) or Function(name), step.call.op
+        taken = {
+            k: x for k, x in step.options.items() if op.options[k].for_numpy and k not in leave_out
+        }
+        args, keywords = op.arguments(step.args, taken)
+        names = {**self.keyword_names, **function.keywords, **renamed}
+        arguments = [
+            *map(argument_source, args),
+            *(f"{names.get(k, k)}={x}" for k, x in keywords.items()),
+        ]
+        if self.is_spelled(step, "method") and not step.is_number(0):
+            return self.method_call(function.name, arguments, step)
+        into = step.call.step.into if self.is_spelled(step, "out") else None
+        path = function.name[1:] if function.name[0] == "." else f"{self.module}.{function.name}"
+        if into:
+            return f"{path}({', '.join(arguments)}, out={into})\n{into}"
+        return f"{path}({', '.join(arguments)})"
+
+    def method_call(self, name: str, arguments: list[str], step: Spelling) -> str:
+        return f"{arguments[0]}.{name}({', '.join(arguments[1:])})"
 
     def spell_moments(self, step: Spelling) -> str:
         return f"{self.function_call('mean', step, 'ddof')}, {self.function_call('var', step)}"
 
+    def spell_norm(self, step: Spelling) -> str:
+        return self.function_call("linalg.norm", step)
+
+    def spell_getitem(self, step: Spelling) -> str:
+        if "axis" in step.call.op.options and step.call.step.axis is None:
+            step.args[0] += ".reshape((-1,))"
+            return f"{step.args[0]}[{[*step.args[1:], step.call.step.indices][0]}]"
+        return f"{step.args[0]}[{step.index()}]"
+
     def spell_write(self, step: Spelling) -> str:
-        sign = "=" if step.call.step.op == "set_part" else "+="
-        return (
-            f"{step.result} = {self.copy(step.args[0])}\n"
-            f"{step.result}[{step.index()}] {sign} {step.args[1]}\n{step.result}"
-        )
+        if step.overwrites:
+            return f"{self.write(step.args[0], step)}\n{step.args[0]}"
+        return f"{step.result} = {self.copy(step.args[0])}\n{self.write(step.result, step)}\n{step.result}"
+
+    def write(self, tensor: str, step: Spelling) -> str:
+        """A statement that changes `tensor`."""
+        if step.call.op.name == "add_at":
+            return f"{self.module}.add.at({tensor}, np.s_[{step.index()}], {step.args[1]})"
+        return f"{tensor}[{step.index()}] {'=' if step.call.op.exact else '+='} {step.args[1]}"
 
     def copy(self, tensor: str) -> str:
         return f"{self.module}.copy({tensor})"

@@ -1,12 +1,15 @@
 """JAX under jit."""
 
+from typing import Any
+
 from fuzzspec.model.dtypes import DTYPES, INEXACT, KIND, bits
 from fuzzspec.model.step import Step
 from fuzzspec.ops import OPS, SCANS
+from fuzzspec.ops.parts.call import Call
 from fuzzspec.targets.base import Target
-from fuzzspec.targets.limits import Limit, has_dtype
+from fuzzspec.targets.jax_limits import LIMITS
 from fuzzspec.targets.spec import TargetSpec
-from fuzzspec.targets.spelling import Body, Spelling, function_source
+from fuzzspec.targets.spelling import EVERY_OPERATOR, Body, Function, Spelling, function_source
 
 SETUP = """import jax
 import jax.numpy as jnp
@@ -19,6 +22,8 @@ version, device = jax.__version__, jax.config.jax_default_device.device_kind
 if not jax.jit(lambda x: isinstance(x, jax.core.Tracer))(0):
     raise RuntimeError("jit is switched off here")
 """
+EXPONENTIALS = ("logsumexp", "softmax", "log_softmax")
+METHODS = ["all", "any", "argmax", "argmin", "argsort", "astype", "clip", "conj", "copy", "cumprod", "cumsum", "diagonal", "dot", "max", "mean", "min", "prod", "repeat", "round", "searchsorted", "sort", "squeeze", "std", "sum", "take", "trace", "var"]
 
 
 class JaxTarget(Target):
@@ -33,22 +38,19 @@ class JaxTarget(Target):
     floats_for_integers = ("float32", "float32", "float32", "float64")
     tied_gradient = "even"
     flushes_to_zero = True
-    limits = (
-        Limit(
-            "JAX adds no bool into part of an array",
-            ["add_part"],
-            has_dtype("bool"),
-            r"add does not accept dtype bool",
-            source="`_add_at` in `jax/_src/numpy/ufuncs.py`, which converts bool to avoid it",
-        ),
-    )
+    last_write_wins = False
+    function_names = {name: Function(f".jax.nn.{name}") for name in EXPONENTIALS}
+    operators, methods, indexings = EVERY_OPERATOR, METHODS, ("take",)
+    limits = LIMITS
     preload = "import jax.numpy"
     probe = PROBE
     audit = (
         "any(x.devices() != {jax.config.jax_default_device} for x in results) and 'left the device'"
+        " or not hasattr(compute, 'lower') and 'ran without jit, as values decide a shape'"
     )
     poison = ""
-    specialisation, cases_per_program, compile_budget = "shapes", 16, 200
+    specialisation, cases_per_program, compile_budget = "shapes", 12, 200
+    programs_per_graph = 12
     compiler_frames = r"jax/_src/(compiler|interpreters)"
 
     def __init__(self, spec: TargetSpec, device_index: int = 0) -> None:
@@ -75,15 +77,22 @@ class JaxTarget(Target):
             return self.read
         return 'np.asarray({tensor}, "float32" if {tensor}.dtype == "bfloat16" else None)'
 
+    def options_of(self, call: Call) -> dict[str, Any]:
+        options = super().options_of(call)
+        return {"axis": None, **options} if call.op.name in EXPONENTIALS else options
+
+    def spell_nonzero(self, step: Spelling) -> str:
+        return f"jnp.stack({self.function_call('nonzero', step)})"
+
     def spell_write(self, step: Spelling) -> str:
-        method = "set" if step.call.step.op == "set_part" else "add"
+        method = "set" if step.call.op.exact else "add"
         return f"{step.args[0]}.at[{step.index()}].{method}({step.args[1]})"
 
     def graph(self, body: Body) -> str:
         outputs = ", ".join(body.outputs)
-        lines = [*body.lines, f"return [{outputs}]"]
+        lines, jit = [*body.lines, f"return [{outputs}]"], "@jax.jit\n" * (not body.ragged)
         if not body.cotangents:
-            return "@jax.jit\n" + function_source("compute", body.inputs, lines)
+            return jit + function_source("compute", body.inputs, lines)
         wanted = ", ".join(body.differentiated)
         function = f"lambda {wanted}: forward({', '.join(body.inputs)})"
         function = "forward" if body.differentiated == body.inputs else function
@@ -93,7 +102,7 @@ class JaxTarget(Target):
         ]
         return (
             function_source("forward", body.inputs, lines)
-            + "\n\n@jax.jit\n"
+            + f"\n\n{jit}"
             + function_source("compute", body.inputs + body.cotangents, backward)
         )
 

@@ -9,7 +9,7 @@ from fuzzspec.model.lengths import Length
 from fuzzspec.ops.parts.call import Call
 
 CONTRACTIONS = ("tensordot", "dot", "matmul", "inner", "einsum")
-WRITES = ("set_part", "add_part")
+WRITES = ("set_part", "add_part", "setitem", "add_at")
 
 
 @dataclass(frozen=True)
@@ -27,10 +27,12 @@ class Limit:
     gives: Collection[str] | None = None  # Dtypes that the result may have in place of NumPy's.
     until: tuple[int, ...] = ()  # The first release without it.
     source: str = ""  # What it rests on.
+    # Given the arrays of a covered call's operands, whether this very call is not to be made.
+    values: Callable[..., object] | None = None
 
     @property
     def forbids(self) -> bool:
-        return self.message is None and not self.accepts and not self.gives
+        return self.message is None and not (self.accepts or self.gives or self.values)
 
     def holds_in(self, release: tuple[int, ...]) -> bool:
         return not self.until or release < self.until
@@ -63,6 +65,15 @@ def has_dtype(*dtypes: str) -> Callable[[Call], bool]:
 def has_kind(kinds: str) -> Callable[[Call], bool]:
     """Whether an operand's dtype is of one of NumPy's `kinds`, such as "biu"."""
     return lambda call: any(KIND[dtype] in kinds for dtype in call.dtypes)
+
+
+def has_option(*names: str) -> Callable[[Call], bool]:
+    return lambda call: any(name in call.step.options for name in names)
+
+
+def has_far_number(call: Call) -> bool:
+    """Whether a Python number lies outside the dtype."""
+    return any(x.scalar is not None and not call.holds(x.scalar) for x in call.operands)
 
 
 def mixes_dtypes(call: Call) -> bool:

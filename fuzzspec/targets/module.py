@@ -9,7 +9,8 @@ from fuzzspec.ops import OPS
 from fuzzspec.targets.base import Target
 from fuzzspec.targets.spec import TargetSpec
 
-NEEDS = {"moments": ["mean", "var"], "set_part": ["copy"], "add_part": ["copy"]}
+NEEDS = {"moments": ["mean", "var"], "norm": ["linalg.norm"], "add_at": ["copy", "add.at"]}
+NEEDS |= {name: ["copy"] for name in ("set_part", "add_part", "setitem", "getitem")}
 
 
 class ModuleTarget(Target):
@@ -32,7 +33,9 @@ class ModuleTarget(Target):
         needs = {op: NEEDS.get(op, [op]) for op in OPS}
         self.probe = (
             "version = str(getattr(xp, '__version__', ''))\n"
-            f"ops = [op for op, names in {needs}.items() if all(hasattr(xp, n) for n in names)]"
+            "def has(owner, name, *rest):\n"
+            "    return hasattr(owner, name) and (not rest or has(getattr(owner, name), *rest))\n"
+            f"ops = [op for op, names in {needs}.items() if all(has(xp, *x.split('.')) for x in names)]"
         )
 
     def siblings(self) -> list[str]:

@@ -8,7 +8,7 @@ from fuzzspec.ops import OPS, SCANS
 from fuzzspec.ops.parts.call import Call
 from fuzzspec.program.scope import Specialisation
 from fuzzspec.targets.base import Target
-from fuzzspec.targets.jax import JaxTarget
+from fuzzspec.targets.jax_limits import NO_BOOL_ADDED
 from fuzzspec.targets.limits import Limit, has_dtype, sums_integers_alone
 from fuzzspec.targets.spec import TargetSpec
 from fuzzspec.targets.spelling import Body, Function, Spelling
@@ -127,7 +127,7 @@ class PyTensorTarget(Target):
             self.probe = "device = jax.config.jax_default_device.device_kind" + self.probe
             self.audit = "not hasattr(compute.vm.jit_fn, 'lower') and 'ran without jit'"
             self.specialisation, self.cases_per_program, self.compile_budget = "shapes", 16, 120
-            self.flushes_to_zero, self.limits = True, (*LIMITS, *JaxTarget.limits)
+            self.flushes_to_zero, self.limits = True, (*LIMITS, NO_BOOL_ADDED)
             self.compiler_frames += r"|jax/_src/(compiler|interpreters)"
         elif linker != "py":
             self.specialisation, self.limits = "layouts", (*LIMITS, NUMBA_LIMIT)

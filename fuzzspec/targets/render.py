@@ -1,5 +1,6 @@
 """A case as Python source in a target's idiom. The worker runs it, and the repro holds it."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -25,14 +26,36 @@ class Source(NamedTuple):
     steps_by_line: dict[str, set[int]]  # The positions of the steps that each line computes.
 
 
-def render(case: Case, calls: Sequence[Call], target: Target) -> Source:
+class Parts(NamedTuple):
+    body: Body
+    views: list[str]  # Lines that turn buffers into inputs.
+    arrays: dict[str, str]  # The buffers and then the cotangents, with their dtypes.
+    sizes: tuple[str, ...]
+    dtypes: set[str]  # All that a result can have.
+    steps_by_line: dict[str, set[int]]
+
+
+def render(parts: Parts, target: Target, invocation: list[str] | None = None) -> Source:
+    lines = parts.views + (invocation or target.invocation(parts.body))
+    return Source(
+        target.graph(parts.body),
+        function_source("run", [*parts.arrays, *parts.sizes], lines),
+        tuple(map(target.loader, parts.arrays.values())),
+        target.reader(parts.dtypes),
+        tuple(parts.arrays),
+        parts.sizes,
+        parts.steps_by_line,
+    )
+
+
+def parts_of(case: Case, calls: Sequence[Call], target: Target) -> Parts:
     lines = _lines(case, calls, target)
     body = _body(case, calls, [line for line, _ in lines])
     steps_by_line: dict[str, set[int]] = {}
     for line, steps in lines:
         steps_by_line.setdefault(line.strip(), set()).update(steps)
     inputs = case.named_inputs()
-    owners = {name: operand for name, operand in inputs.items() if not operand.overlaps}
+    owners = {name: operand.dtype for name, operand in inputs.items() if not operand.overlaps}
     # Overlapping views come first, while the name of their owner still means the whole buffer.
     views = [
         f"{name} = {view}"
@@ -41,34 +64,29 @@ def render(case: Case, calls: Sequence[Call], target: Target) -> Source:
     ]
     stretched = [x.shape for x in case.inputs if "zero" in x.layout.strides]
     sizes = tuple(dict.fromkeys([*body.sizes, *_sizes_in(stretched, case)]))
-    arrays = (*owners, *body.cotangents)
-    dtypes = [x.dtype for x in owners.values()] + [dtype for dtype, _ in body.result_types]
-    return Source(
-        target.graph(body),
-        function_source("run", arrays + sizes, views + target.invocation(body)),
-        tuple(map(target.loader, dtypes[: len(arrays)])),
-        target.reader({*dtypes, *(call.dtype for call in calls)}),
-        arrays,
-        sizes,
-        steps_by_line,
-    )
+    arrays = owners | dict(zip(body.cotangents, calls[-1].result_dtypes, strict=False))
+    dtypes = {*arrays.values(), *(call.dtype for call in calls)}
+    return Parts(body, views, arrays, sizes, dtypes, steps_by_line)
 
 
 def _body(case: Case, calls: Sequence[Call], lines: list[str]) -> Body:
     last = calls[-1]
     outputs = [result.name for result in last.op.results]
     stated = [shape for step in case.steps for shape in stated_shapes(step).values()]
+    unknown = last.wiring and last.wiring.ragged
+    shape = (None,) * len(last.shape) if unknown else _static_shape(last.shape, case)
     return Body(
         inputs=list(case.named_inputs()),
         differentiated=case.differentiated(),
-        written=written_inputs(case),
+        written=written_inputs(case, calls),
         sizes=_sizes_in(stated, case),
         lines=lines,
         outputs=[*outputs, *case.returns],
         cotangents=[] if case.phase == "forward" else [f"d_{name}" for name in outputs],
         phase=case.phase,
         types=[(x.dtype, _static_shape(x.shape, case)) for x in case.inputs],
-        result_types=[(dtype, _static_shape(last.shape, case)) for dtype in last.result_dtypes],
+        result_types=[(dtype, shape) for dtype in last.result_dtypes],
+        ragged=any(call.is_ragged for call in calls),
     )
 
 
@@ -85,19 +103,21 @@ def _lines(case: Case, calls: Sequence[Call], target: Target) -> list[tuple[str,
     for at, call in enumerate(calls):
         result, into = ", ".join(outputs if call is calls[-1] else call.names), call.step.into
         options = {
-            name: _shape_source(value, case)
+            name: target.shape_source(_shape_source(value, case))
             if isinstance(call.op.options[name], Lengths)
-            else target.option_source(name, value)
+            else target.option_source(name, call.op.options[name].for_call(value))
             for name, value in target.options_of(call).items()
+            if name != "via" or call.op.family == "broadcast"
         }
         args = [inlined.get(arg, str(arg)) for arg in call.step.args]
         *lines, expression = target.spell(Spelling(call, args, options, result)).split("\n")
         steps = {at}.union(*(inlined_steps.get(arg, ()) for arg in call.step.args))
         # A view that is not given a name is a temporary, which the framework must keep alive.
-        if movable and call.op.family == "view" and uses[result] == 1 and len(expression) < 60:
+        short = len(expression) < 60 and not lines
+        if movable and call.op.family == "view" and uses[result] == 1 and short:
             inlined[result], inlined_steps[result] = expression, steps
         elif into:
-            lines.append(f"{into}[...] = {expression}")
+            lines += [f"{into}[...] = {expression}"] * (expression != into)
             lines += [f"{result} = {into}"] * bool(uses[result] or call is calls[-1])
         elif expression != result:
             lines.append(f"{result} = {expression}")
@@ -126,7 +146,7 @@ def _indexed(buffer: str, layout: Layout, index: tuple[slice, ...], target: Targ
 
 def _shape_source(shape: Shape, case: Case) -> str:
     texts = map(str, case.concrete(shape) if case.static else shape)
-    lengths = [text.replace("*", " * ").replace("+", " + ") for text in texts]
+    lengths = [re.sub(r"//|[-+*]", r" \g<0> ", text).replace(",", ", ") for text in texts]
     return f"({', '.join(lengths)}{',' * (len(lengths) == 1)})"
 
 

@@ -7,10 +7,26 @@ from fuzzspec.model.case import Phase
 from fuzzspec.model.wiring import normal_axes
 from fuzzspec.ops.indexing import PARTS
 from fuzzspec.ops.parts.call import Call
+from fuzzspec.ops.parts.index import array_count, index_source
+
+OPERATORS = {
+    "add": "+", "subtract": "-", "multiply": "*", "divide": "/", "floor_divide": "//",
+    "remainder": "%", "power": "**", "matmul": "@", "bitwise_and": "&", "bitwise_or": "|",
+    "bitwise_xor": "^", "left_shift": "<<", "right_shift": ">>",
+}
+COMPARISONS = {
+    "equal": "==", "not_equal": "!=", "less": "<", "less_equal": "<=",
+    "greater": ">", "greater_equal": ">=",
+}
+PREFIXES = {"negative": "-{}", "invert": "~{}", "abs": "abs({})"}
+EVERY_OPERATOR = (*OPERATORS, *COMPARISONS, *PREFIXES)
 
 
 class Function:
-    """An op's function, where its name or those of its keywords are not NumPy's."""
+    """An op's function, where its name or those of its keywords are not NumPy's.
+
+    A name that starts with a dot is whole, and not inside the target's `module`.
+    """
 
     def __init__(self, name: str, /, **keywords: str) -> None:
         self.name, self.keywords = name, keywords
@@ -34,11 +50,34 @@ class Spelling:
         )
 
     def index(self) -> str:
-        """The subscript for take and the writes."""
+        """The subscript for take, getitem and the writes."""
         step = self.call.step
+        if "index" in step.options:
+            return index_source(step.index, self.args[len(self.args) - array_count(step.index) :])
         (axis,) = normal_axes(step.axis, self.call.ranks[0])
-        last = str(step.indices) if step.part is None else slice_source(PARTS[step.part])
-        return ", ".join([":"] * axis + [last])
+        if step.part is not None:
+            return ", ".join([":"] * axis + [slice_source(PARTS[step.part])])
+        return ", ".join([":"] * axis + (self.args[1:] or [str(step.indices)]))
+
+    @property
+    def overwrites(self) -> bool:
+        """Whether the result is written over the first operand."""
+        return self.call.step.args[:1] == (self.call.step.into,)
+
+    def is_number(self, at: int) -> bool:
+        return self.call.operands[at].scalar is not None
+
+    def with_operator(self) -> str:
+        op, args = self.call.op.name, [f"({x})" if x.startswith("-") else x for x in self.args]
+        if op in PREFIXES:
+            return PREFIXES[op].format(*args)
+        if op in OPERATORS and self.overwrites and self.call.op.family == "elementwise":
+            return f"{args[0]} {OPERATORS[op]}= {self.args[1]}\n{args[0]}"
+        return f"{args[0]} {(OPERATORS | COMPARISONS)[op]} {self.args[1]}"
+
+
+def argument_source(argument: object) -> str:
+    return f"[{', '.join(argument)}]" if isinstance(argument, list) else str(argument)
 
 
 @dataclass
@@ -55,6 +94,8 @@ class Body:
     phase: Phase
     types: list[tuple[str, tuple[int | None, ...]]]  # Each input's dtype and static shape.
     result_types: list[tuple[str, tuple[int | None, ...]]]
+    ragged: bool = False  # The values decide the shape of a result, or of a part that is written.
+    packed: bool = False  # It holds several programs.
 
     @property
     def returned(self) -> str:

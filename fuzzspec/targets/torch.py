@@ -2,18 +2,18 @@
 
 import re
 from collections.abc import Sequence
-from typing import Any, ClassVar
+from typing import ClassVar
 
 from fuzzspec.model.case import GRADIENT_BEFORE, PHASES
 from fuzzspec.model.dtypes import DTYPES, KIND, KIND_ORDER
 from fuzzspec.model.step import Step
-from fuzzspec.ops import OPS, SCANS
+from fuzzspec.ops import OPS
 from fuzzspec.ops.parts.call import Call, Operand
 from fuzzspec.program.editing import edited
-from fuzzspec.targets.base import Target
 from fuzzspec.targets.spec import TargetSpec
-from fuzzspec.targets.spelling import Body, Function, Spelling, function_source
+from fuzzspec.targets.spelling import Body, function_source
 from fuzzspec.targets.torch_limits import LIMITS, RECOMPILE_LIMIT, multiplies_matrices
+from fuzzspec.targets.torch_spelling import TorchSpelling
 
 GPU_SETUP = """
 torch.backends.cuda.matmul.allow_tf32 = False
@@ -42,16 +42,9 @@ flagged = torch.compile(lambda x: x + torch.compiler.is_compiling())
 if not flagged(torch.zeros(2, device="{device}")).all():
     raise RuntimeError("torch.compile is switched off here, and would run eagerly")
 """
-FUNCTIONS = {
-    "tensordot": Function("tensordot", axes="dims"),
-    "max": Function("amax"),
-    "min": Function("amin"),
-    "moments": Function("var_mean"),
-    "roll": Function("roll", shift="shifts", axis="dims"),
-}
 
 
-class TorchTarget(Target):
+class TorchTarget(TorchSpelling):
     module = package = "torch"
     backends = ("", "compile")
     has_gpu = True
@@ -59,9 +52,8 @@ class TorchTarget(Target):
     dtypes = tuple(dtype for dtype in DTYPES if dtype not in ("uint16", "uint32", "uint64"))
     phases = PHASES
     strides = ("offset", "step", "zero")
-    more_ops, numbers_first, writes_in_place = OPS, True, True
-    function_names = FUNCTIONS
-    broadcast_spellings = ("like",)
+    more_ops, numbers_first, writes_in_place = OPS.keys() - {"convolve", "nanmax"}, True, True
+    last_write_wins = False
     half_accumulators = ("prod",)
     floats_for_integers = ("float32", "float32", "float32", "float32")
     tied_gradient = "even"
@@ -91,7 +83,8 @@ class TorchTarget(Target):
             self.probe += COMPILE_PROBE.format(device=self.device or "cpu")
             self.limits = (*LIMITS, RECOMPILE_LIMIT)
             self.phases = ("forward", "backward")  # Adding to a gradient is left to eager code.
-            self.specialisation, self.cases_per_program, self.compile_budget = "strides", 400, 40
+            self.specialisation, self.cases_per_program, self.compile_budget = "strides", 32, 40
+            self.programs_per_graph = 24
             self.most_unknown_lengths = 4  # Simplifying more symbols takes Inductor minutes.
             self.compiler_frames = r"convert_frame|compile_fx|aot_autograd\.py|codecache"
 
@@ -101,7 +94,10 @@ class TorchTarget(Target):
 
     def restated(self, step: Step) -> Step:
         """An empty `dim` reduces every axis, by a rule in torch's source."""
-        return edited(step, axis=None) if step.axis == () else step
+        if step.op == "median":
+            return edited(step, middle="lower")
+        reduces = OPS[step.op].family == "reduction" and step.op not in ("all", "any")
+        return edited(step, axis=None) if step.axis == () and reduces else step
 
     def may_flush(self, calls: Sequence[Call]) -> bool:
         """oneDNN multiplies bfloat16 matrices with instructions that have no subnormals."""
@@ -122,8 +118,8 @@ class TorchTarget(Target):
         sized = [x for x in tensors if x.shape or step.op in ("kron", "einsum")]
         if not sized or len(sized) == len(tensors):
             return super().common_dtype(step, operands)
-        dtype = sized[0].dtype
-        other = next(operand.dtype for operand in tensors if not operand.shape)
+        dtype = super().common_dtype(step, sized)
+        other = super().common_dtype(step, [operand for operand in tensors if not operand.shape])
         if KIND_ORDER[KIND[other]] <= KIND_ORDER[KIND[dtype]]:
             return dtype
         if KIND[dtype] == "f":
@@ -132,6 +128,9 @@ class TorchTarget(Target):
 
     def sum_dtype(self, step: Step, dtype: str) -> str:
         return "int64"
+
+    def mean_dtype(self, step: Step, dtype: str) -> str:
+        return dtype if step.op == "median" else "float32"
 
     def loader(self, dtype: str) -> str:
         moves = [f'"{self.device}"'] * bool(self.device) + ["torch.bfloat16"] * (
@@ -144,61 +143,6 @@ class TorchTarget(Target):
             return "{tensor}.numpy(force=True)"
         widened = "{tensor}.float() if {tensor}.dtype == torch.bfloat16 else {tensor}"
         return f"({widened}).numpy(force=True)"
-
-    def dtype_source(self, dtype: str) -> str:
-        return f"torch.{dtype}"
-
-    def options_of(self, call: Call) -> dict[str, Any]:
-        options = super().options_of(call)
-        if "ddof" in call.op.options:
-            options["ddof"] = call.step.ddof  # torch corrects by 1 unless told.
-        if call.step.keepdims and call.step.axis is None:
-            options = {"axis": None, **options}
-        if isinstance(call.step.axes, tuple) and call.step.op == "tensordot":
-            options["axes"] = tuple([s] if isinstance(s, int) else list(s) for s in call.step.axes)
-        return options
-
-    def spell_reduction(self, step: Spelling) -> str:
-        if step.call.op.name in SCANS and step.call.step.axis is None:
-            step.args, step.options = [f"{step.args[0]}.flatten()"], {"axis": "0", **step.options}
-        names = {"axis": "dim", "keepdims": "keepdim", "ddof": "correction"}
-        return self.function_call(step.call.op.name, step, **names)
-
-    def spell_moments(self, step: Spelling) -> str:
-        mean, var = step.result.split(", ")
-        return f"{var}, {mean} = {self.spell_reduction(step)}\n{step.result}"
-
-    def spell_broadcast(self, step: Spelling) -> str:
-        if step.call.step.via == "like":
-            return f"torch.broadcast_to({step.args[0]}, {step.options['shape']})"
-        return self.broadcast_view(step.args[0], step.options["shape"])
-
-    def spell_reshape(self, step: Spelling) -> str:
-        return f"{step.args[0]}.reshape({step.options['shape']})"
-
-    def spell_transpose(self, step: Spelling) -> str:
-        order = step.call.step.axes or tuple(range(step.call.ranks[0]))[::-1]
-        return f"{step.args[0]}.permute({order})"
-
-    def spell_flip(self, step: Spelling) -> str:
-        return f"{step.args[0]}.flip({step.options['axis']})"
-
-    def spell_take(self, step: Spelling) -> str:
-        return f"{step.args[0]}[{step.index()}]"
-
-    def spell_full(self, step: Spelling) -> str:
-        device = f', device="{self.device}"' if self.device else ""
-        rest = step.keywords("shape")
-        return f"torch.full({step.options['shape']}{rest}{device})"
-
-    def copy(self, tensor: str) -> str:
-        return f"{tensor}.clone()"
-
-    def transposed_view(self, tensor: str, order: tuple[int, ...]) -> str:
-        return f"{tensor}.T" if len(order) == 2 else f"{tensor}.permute{order}"
-
-    def broadcast_view(self, tensor: str, shape: str) -> str:
-        return f"{tensor}.expand({shape})"
 
     def graph(self, body: Body) -> str:
         if not self.compiled:
@@ -220,6 +164,8 @@ class TorchTarget(Target):
         lines = body.lines
         if self.compiled:
             lines = [f"{outputs} = compute({', '.join(body.inputs + body.sizes)})"]
+        if self.compiled and body.packed:  # One program's new sizes must not cost a compile of all.
+            lines = ["with torch._dynamo.config.patch(cache_size_limit=1):", f"    {lines[0]}"]
         if body.phase == "forward":
             return [*lines, f"return [{body.returned}]"]
         wanted = body.differentiated

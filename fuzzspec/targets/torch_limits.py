@@ -1,7 +1,6 @@
 """What torch cannot express, or refuses on purpose."""
 
 from fuzzspec.model.dtypes import KIND
-from fuzzspec.ops import AVERAGES
 from fuzzspec.ops.parts.call import Call
 from fuzzspec.targets.limits import (
     CONTRACTIONS,
@@ -91,7 +90,7 @@ LIMITS: tuple[Limit, ...] = (
     ),
     Limit(
         "torch's mean, var and std take floating-point and complex input only",
-        AVERAGES,
+        ["mean", "var", "std", "moments", "nanmean"],
         lambda call: has_kind("biu")(call) and not call.step.dtype,
         source="The docstring of `torch.mean`, and the dtypes in the `OpInfo` of the others",
     ),

@@ -45,7 +45,7 @@ def _without_its_needs(runner: CaseRunner, case: Case, match: Match) -> Iterator
     """For each need, the gentlest edit that takes it away."""
     way, prepared = match.way, runner.prepare(case)
     spared = [dtype for dtype in DTYPES if dtype in runner.scope.dtypes and dtype not in way.dtypes]
-    if way.dtypes and spared:
+    if way.dtypes and spared and inputs.dtypes_in(case):
         yield inputs.with_dtype(case, inputs.dtypes_in(case)[0], spared[0])
     left = set(way.needs)
     for edit, _ in zip(_edits(prepared, way.needs), range(MOST_EDITS), strict=False):
@@ -68,6 +68,9 @@ def _edits(prepared: PreparedCase, needs: tuple[str, ...]) -> Iterator[Case]:
     yield from options.plainer_options(prepared)
     yield from lengths.not_empty(case)
     yield from steps.unshared(case)
+    yield from steps.plainer_effects(case)
+    yield from inputs.unconfined(case)
+    yield from steps.other_numbers(case)
     yield from steps.numbers_as_inputs(prepared)
     if prepared.program.target.has_dynamic_shapes:
         yield replace(case, static=not case.static)

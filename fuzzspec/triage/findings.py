@@ -12,6 +12,7 @@ from msgspec.structs import replace
 from fuzzspec.execution.case_runner import CaseRunner
 from fuzzspec.execution.outcome import Failure, Outcome
 from fuzzspec.execution.prepared import PreparedCase
+from fuzzspec.execution.symptoms import WRONG_ZERO
 from fuzzspec.identity.claims import sighted
 from fuzzspec.identity.ids import provisional_id
 from fuzzspec.identity.ranking import severity_of, special_input
@@ -44,13 +45,14 @@ def finding_of(
     case, outputs = prepared.case, prepared.expectation.outputs
     printed = "\n".join(filter(None, [outcome.printed, failure.error[:4000] if failure else ""]))
     kind, special = failure.kind if failure else kind, special_input(prepared)
+    of_a_zero = failure is not None and failure.symptom == WRONG_ZERO
     return Finding(
         id=name,
         target=runner.job.spec.text,
         op=case.op,
         status=status,
         kind=kind,
-        severity=severity_of(kind, bool(special)),
+        severity=severity_of(kind, bool(special) or of_a_zero),
         special_input=special,
         phase=case.phase,
         steps=[step.op for step in case.steps],

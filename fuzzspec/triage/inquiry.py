@@ -41,6 +41,7 @@ class Suspect:
     sighting: Sighting
     seen: Finding  # What to report of it, or of one like it, if it is never confirmed.
     history: list[Any] = field(default_factory=list)  # What its worker had run before.
+    beside: tuple[Case, ...] = ()  # The other programs of the graph that it ran in.
     doubts: str = ""  # The finding that covered it, or the case that it was edited from.
 
 

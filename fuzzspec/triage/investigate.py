@@ -111,6 +111,9 @@ class _Investigation:
         runner, case = self.runner, self.inquiry.case
         self.study.refused = runner.prepare(case).expectation.refusal is not None
         outcome = confirm(runner, case)
+        if outcome is None and self.inquiry.suspect.beside:
+            case = replace(case, beside=self.inquiry.suspect.beside)
+            outcome = confirm(runner, case)
         if outcome is None:
             self._begin("finding the earlier calls for")
             self._stop_if_known(self.inquiry.sighting.given(EARLIER_CALLS))
@@ -118,7 +121,7 @@ class _Investigation:
         self._keep(outcome)
         self._stop_if_known(self.inquiry.sighting)
         self._begin("finding the earlier calls for" if len(case.earlier) > 1 else "shrinking")
-        if blamed := earlier_failure(runner, case):
+        if blamed := not case.beside and earlier_failure(runner, case):
             self._keep(blamed)
             self._stop_if_known(self.inquiry.sighting)
 
@@ -171,7 +174,7 @@ class _Investigation:
         with self._brief_timeout():
             try:
                 shrinker.shrink(lambda op: relatives(op, self.study.symptom))
-                shrinker.shrink_earlier_calls()
+                shrinker.shrink_companions()
             except OutOfBudget:
                 self.inquiry.cut_short = True
             except Paused:

@@ -1,6 +1,7 @@
 """The cases that differ from a shrunk one in a single way."""
 
 from collections.abc import Iterator
+from itertools import islice
 
 from msgspec.structs import replace
 
@@ -12,13 +13,17 @@ from fuzzspec.ops import OPS, kin_of
 from fuzzspec.triage.moves import axes, inputs, lengths, options, steps
 from fuzzspec.triage.shrink import SIMPLIFICATIONS
 
+ADDING = ("reduction", "contraction")
+RELATIVES_COMPILED = 6
+
 
 def relatives(op: str, symptom: str) -> list[str]:
     """Ops in which the same failure of the same case is taken to have the same cause."""
-    if symptom.endswith(WRONG_DTYPE):  # One rule for dtypes usually serves all that add things up.
-        return [name for name, other in OPS.items() if other.family in ("reduction", "contraction")]
-    if symptom.startswith(RAISES) or symptom == "accepted":
-        return [name for name, other in OPS.items() if other.family == OPS[op].family]
+    own = OPS[op]
+    if symptom.endswith(WRONG_DTYPE) and own.family in ADDING:  # They share a rule for dtypes.
+        return [name for name, other in OPS.items() if other.family in ADDING]
+    if symptom.startswith(RAISES) or symptom == "accepted" or symptom.endswith(WRONG_DTYPE):
+        return [name for name, other in OPS.items() if other.family == own.family]
     return kin_of(op)
 
 
@@ -26,7 +31,9 @@ def simpler(prepared: PreparedCase) -> Iterator[Case]:
     """The shrinker has tried these already, so they cost nothing."""
     if prepared.case.earlier:
         yield replace(prepared.case, earlier=())
-    for move in SIMPLIFICATIONS[1:]:
+    if prepared.case.beside:
+        yield replace(prepared.case, beside=())
+    for move in SIMPLIFICATIONS[2:]:
         for case in move(prepared):
             same_dtypes = inputs.dtypes_in(case) == inputs.dtypes_in(prepared.case)
             if same_dtypes or len(case.inputs) > 1 or move is SIMPLIFICATIONS[-1]:
@@ -42,7 +49,9 @@ def in_other_dtypes(prepared: PreparedCase, *, finite: bool) -> Iterator[tuple[s
 
 
 def in_other_ops(prepared: PreparedCase, symptom: str) -> Iterator[Case]:
-    return options.with_op(prepared, relatives(prepared.case.op, symptom))
+    op = prepared.case.op
+    others = options.with_op(prepared, dict.fromkeys([*kin_of(op), *relatives(op, symptom)]))
+    return islice(others, RELATIVES_COMPILED if prepared.program.target.compile_budget else None)
 
 
 def further(prepared: PreparedCase) -> Iterator[Case]:
@@ -54,6 +63,7 @@ def further(prepared: PreparedCase) -> Iterator[Case]:
     if prepared.program.target.has_dynamic_shapes:
         yield replace(case, static=not case.static)
     yield from lengths.other_lengths(case)
+    yield from steps.other_numbers(case)
     yield from options.other_options(prepared)
     yield from inputs.other_layouts(case)
     yield from axes.more_axes(case, prepared.program.calls)

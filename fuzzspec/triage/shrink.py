@@ -1,5 +1,6 @@
 """Shrinking a failing case to its most telling form."""
 
+import contextlib
 from collections.abc import Callable, Iterable
 
 from msgspec.structs import replace
@@ -9,9 +10,10 @@ from fuzzspec.execution.case_runner import CaseRunner
 from fuzzspec.execution.prepared import PreparedCase
 from fuzzspec.model.case import Case
 from fuzzspec.ops import OPS
+from fuzzspec.program.editing import with_sizes
 from fuzzspec.triage.moves import axes, inputs, lengths, options, steps
 
-EARLIER_CALLS_SHRUNK = 3
+COMPANIONS_SHRUNK = 3
 Move = Callable[[PreparedCase], Iterable[Case]]
 
 
@@ -20,8 +22,19 @@ def named(prepared: PreparedCase) -> list[Case]:
     return [renamed] if renamed != prepared.case else []
 
 
+def untied(prepared: PreparedCase) -> Iterable[Case]:
+    """Shorter axes, where a formula had tied lengths that no step needs to be tied."""
+    renamed = axes.untied(prepared.case, prepared.program.calls)
+    if renamed != prepared.case:
+        yield from lengths.capped(renamed)
+        yield from (
+            with_sizes(renamed, {at: n // 2}) for at, n in enumerate(renamed.sizes) if n > 1
+        )
+
+
 # Cheap and far-reaching moves come first, since a compiled target has few tries to spend.
 SIMPLIFICATIONS: tuple[Move, ...] = (
+    lambda prepared: steps.fewer_programs(prepared.case),
     lambda prepared: steps.earlier_ends(prepared.case),
     steps.fewer_steps,
     lambda prepared: steps.unshared(prepared.case),
@@ -31,6 +44,8 @@ SIMPLIFICATIONS: tuple[Move, ...] = (
     lambda prepared: inputs.plainer_layouts(prepared.case),
     options.plainer_options,
     lambda prepared: inputs.plainer_dtypes(prepared.case, ["float32"]),
+    lambda prepared: inputs.unconfined(prepared.case),
+    lambda prepared: steps.plainer_numbers(prepared.case),
     inputs.plainer_values,
     lengths.shorter,
     lambda prepared: axes.fewer_axes(prepared.case, prepared.program.calls),
@@ -58,30 +73,30 @@ class Shrinker:
         target = self.runner.started.target
         if target.has_dynamic_shapes and len(self.case.sizes) <= target.most_unknown_lengths:
             self._try(replace(self.case, static=False))  # Then other lengths need no compile.
-        last_moves = (plainer_op, lambda prepared: inputs.plainer_dtypes(prepared.case))
+        last_moves = (plainer_op, lambda prepared: inputs.plainer_dtypes(prepared.case), untied)
         while sum(map(self._apply, SIMPLIFICATIONS)) or any(map(self._apply, last_moves)):
             pass
 
-    def shrink_earlier_calls(self) -> None:
-        count = len(self.case.earlier)
-        for at in range(count) if count <= EARLIER_CALLS_SHRUNK else ():
+    def shrink_companions(self) -> None:
+        """The earlier calls, and the programs in the same graph, if they are few."""
+        for field in ("earlier", "beside"):
+            count = len(getattr(self.case, field))
+            for at in range(count) if count <= COMPANIONS_SHRUNK else ():
+                with contextlib.suppress(Unchecked):
+                    self._shrink_companion(field, at)
 
-            def within(earlier: Case, whole: Case = self.case, at: int = at) -> Case:
-                return replace(
-                    whole, earlier=(*whole.earlier[:at], earlier, *whole.earlier[at + 1 :])
-                )
+    def _shrink_companion(self, field: str, at: int) -> None:
+        whole, companions = self.case, getattr(self.case, field)
 
-            try:
-                inner = Shrinker(
-                    self.runner, self.case.earlier[at], lambda c: self.fails(within(c))
-                )
-            except Unchecked:
-                continue
-            try:
-                inner.shrink()
-                inner.make_static()
-            finally:
-                self.trail.append(within(inner.case))
+        def within(companion: Case) -> Case:
+            return replace(whole, **{field: (*companions[:at], companion, *companions[at + 1 :])})
+
+        inner = Shrinker(self.runner, companions[at], lambda case: self.fails(within(case)))
+        try:
+            inner.shrink()
+            inner.make_static()
+        finally:
+            self.trail.append(within(inner.case))
 
     def make_static(self) -> None:
         if not self.case.static and self.fails(replace(self.case, static=True)):

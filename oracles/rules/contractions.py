@@ -10,9 +10,9 @@ from fuzzspec.model.dtypes import Array
 from fuzzspec.model.wiring import Wiring, spelled
 from fuzzspec.ops import contractions
 from fuzzspec.ops.parts.declaration import Op
-from fuzzspec.oracles.estimate import Estimate
+from fuzzspec.oracles.estimate import UNJUDGED, Estimate, is_tame, overlaid
 from fuzzspec.oracles.linear import Kernel, LinearOp, bounded
-from fuzzspec.oracles.traced import RULES, Traced, exact_result, unified
+from fuzzspec.oracles.traced import RULES, Traced, exact_result, rule, unified
 
 
 def _applied(contract: Kernel, *factors: Array) -> Array:
@@ -34,7 +34,7 @@ def _contracted(op: Op, *args: Any, **options: Any) -> Traced:
     # Only an op that takes any number of operands can be done in steps.
     staged = op.fewest_operands is not None and wiring.has_stages(shapes)
     if not first.inexact:
-        return exact_result(first, apply(*(x.value for x in operands)))
+        return exact_result(apply(*(x.value for x in operands)), *arrays)
     lengths = wiring.lengths(shapes)
 
     def term_by_term(*factors: Array) -> Array:
@@ -48,7 +48,7 @@ def _contracted(op: Op, *args: Any, **options: Any) -> Traced:
     return first.derived(bounded(linear, operands, first.precision), *links)
 
 
-RULES.update({op.reference: partial(_contracted, op) for op in contractions.DECLARED})
+RULES.update({op.reference: partial(_contracted, op) for op in contractions.LABELLED})
 
 
 def _pulled_back(wiring: Wiring, operands: list[Estimate], at: int, g: Traced) -> Traced:
@@ -89,3 +89,30 @@ def _transposed(wiring: Wiring, operands: list[Estimate], at: int) -> LinearOp:
 
     terms = math.prod([length for label, length in lengths.items() if label not in free])
     return LinearOp(apply, terms, multiplies=True, staged=len(operands) > 2)
+
+
+@rule(np.convolve)
+def _convolve(*operands: Any, mode: Any = "full") -> Traced:
+    a, b = unified(operands)
+    left, right = a.estimate, b.estimate
+    value = np.convolve(left.value, right.value, mode)
+    if not a.inexact:
+        return exact_result(value, a, b)
+    shorter = min(a.size, b.size)
+    result = bounded(
+        LinearOp(partial(np.convolve, mode=mode), shorter, True, regrouped=True),
+        [left, right],
+        a.precision,
+    )
+    if not (is_tame(left) and is_tame(right)):  # A kernel may pad with zeros, and multiply those.
+        result = overlaid(result, np.isfinite(result.value), result.value, UNJUDGED)
+    missing = a.size + b.size - 1 - len(value)
+
+    def back(other: Estimate, g: Traced) -> Traced:
+        def apply(weights: Array, factor: Array) -> Array:
+            return np.correlate(np.pad(weights, (missing // 2, missing - missing // 2)), factor)
+
+        terms = LinearOp(apply, other.value.size, multiplies=True)
+        return g.derived(bounded(terms, [g.estimate, g.constant(other).estimate], g.precision))
+
+    return a.derived(result, (a, partial(back, right)), (b, partial(back, left)))

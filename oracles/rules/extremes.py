@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from fuzzspec.model.dtypes import Array
-from fuzzspec.oracles.estimate import UNJUDGED, Estimate, is_tame, unjudged
+from fuzzspec.oracles.estimate import UNJUDGED, Estimate, is_tame, judged_unless, unjudged
 from fuzzspec.oracles.linear import multiplied
 from fuzzspec.oracles.rules.reducing import Axes, Reduction, unless_unknown
 from fuzzspec.oracles.traced import RULES, Traced
@@ -19,7 +19,9 @@ def _extreme(
     over = Reduction(x, axis, keepdims)
     operand, axes = over.operand, over.axes
     result = Estimate(np.asarray(function(operand.value, axes, keepdims=True)), operand.dtype)
-    if operand.error is not None:
+    if operand.error is not None and not x.inexact:
+        result = unless_unknown(result, operand, axes)
+    elif operand.error is not None:
         error = np.where(_contenders(operand, axes, sign), operand.error, 0).max(
             axes, keepdims=True
         )
@@ -75,6 +77,8 @@ def _position(
     index = np.asarray(function(operand.value, axis, keepdims=keepdims))
     if operand.error is None:
         return x.derived(Estimate(index, "int64"))
+    if not x.inexact:
+        return x.derived(judged_unless(operand.unknown().any(axis, keepdims=keepdims), index))
     lines = operand.moved(np.ravel if axis is None else lambda a: np.moveaxis(a, axis, -1))
     possible = _contenders(lines, (-1,), sign)
     inexact = (possible & (lines.errors() > 0)).any(-1, keepdims=True)

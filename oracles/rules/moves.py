@@ -7,21 +7,32 @@ from typing import Any
 
 import numpy as np
 
+from fuzzspec.errors import Unchecked
 from fuzzspec.model.dtypes import Array
-from fuzzspec.oracles.estimate import Estimate
+from fuzzspec.oracles.estimate import UNJUDGED, Estimate, any_unknown, overlaid
 from fuzzspec.oracles.linear import LinearOp, bounded
-from fuzzspec.oracles.traced import RULES, Traced, rule, unified
+from fuzzspec.oracles.traced import RULES, Traced, exact_result, rule, unified
+from fuzzspec.oracles.undefined import require_exact
 
 Move = Callable[..., Any]
 # Each moves the elements of its first argument.
 MOVES: list[Any] = [
     np.copy,
+    np.diagonal,
+    np.expand_dims,
     np.flip,
+    np.moveaxis,
     np.ndarray.__getitem__,
+    np.repeat,
     np.reshape,
     np.roll,
+    np.squeeze,
     np.take,
+    np.take_along_axis,
+    np.tile,
     np.transpose,
+    np.tril,
+    np.triu,
 ]
 
 
@@ -29,6 +40,7 @@ def moved(move: Move, *operands: Any) -> Traced:
     arrays = unified(operands)
     estimates = [x.estimate for x in arrays]
     result = Estimate(np.asarray(move(*(x.value for x in estimates))), estimates[0].dtype)
+    result.signed = all(x.signed for x in estimates)
     if any(x.error is not None for x in estimates):
         result.error = np.asarray(move(*(x.errors() for x in estimates)))
     shapes = [x.value.shape for x in estimates]
@@ -55,7 +67,7 @@ def plain(argument: Any) -> Any:
     """An index or a mask as NumPy takes it."""
     if isinstance(argument, tuple):
         return tuple(map(plain, argument))
-    return argument.estimate.value if isinstance(argument, Traced) else argument
+    return require_exact(argument.estimate) if isinstance(argument, Traced) else argument
 
 
 def _first_moved(function: Move, x: Traced, *args: Any, **options: Any) -> Traced:
@@ -72,16 +84,88 @@ def _broadcast_to(x: Traced, shape: tuple[int, ...]) -> Traced:
     return x.derived(result, (x, lambda g: g))
 
 
+@rule(np.concatenate)
+def _concatenate(parts: Sequence[Any], axis: int = 0) -> Traced:
+    return moved(lambda *arrays: np.concatenate(arrays, axis), *parts)
+
+
+@rule(np.stack)
+def _stack(parts: Sequence[Any], axis: int = 0) -> Traced:
+    return moved(lambda *arrays: np.stack(arrays, axis), *parts)
+
+
+@rule(np.pad)
+def _pad(x: Traced, pad_width: Any, mode: Any = "constant", constant_values: float = 0) -> Traced:
+    if mode != "constant":
+        return moved(lambda array: np.pad(array, pad_width, mode), x)
+    fill = x.constant(
+        float(constant_values) if x.inexact else np.array(constant_values, x.estimate.dtype)
+    )
+    return moved(lambda array, c: np.pad(array, pad_width, constant_values=c), x, fill)
+
+
 @rule(np.where)
 def _where(condition: Any, *choices: Any) -> Traced:
-    return moved(partial(np.where, plain(condition)), *choices)
+    if not isinstance(condition, Traced):
+        return moved(partial(np.where, condition), *choices)
+    result, doubt = (
+        moved(partial(np.where, condition.estimate.value), *choices),
+        any_unknown(condition.estimate),
+    )
+    if not np.any(doubt):
+        return result
+
+    def either_way(x: Estimate) -> Estimate:
+        return overlaid(x, doubt, x.value, UNJUDGED)
+
+    return result.derived(
+        either_way(result.estimate), (result, lambda g: g.derived(either_way(g.estimate)))
+    )
 
 
 @rule(np.ndarray.__setitem__)
 def _with_part(x: Traced, index: Any, value: Any) -> Traced:
+    x, value = unified([x, value])
+    key = plain(index)
+
     def write(whole: Array, part: Array) -> Array:
         whole = whole.copy()
-        whole[plain(index)] = part
+        whole[key] = part
         return whole
 
-    return moved(write, x, value)
+    result = moved(write, x, value)
+    if x.arithmetic.last_write_wins and result.node is None:
+        return result
+    counts = np.zeros(x.shape, np.intp)
+    np.add.at(counts, key, 1)
+    if counts.max(initial=0) < 2:
+        return result
+    if result.node is not None:
+        raise Unchecked("a write to a repeated index has no agreed gradient")
+    # Where the values that go to one place differ, any of them may stay.
+    stayed, contested = result.estimate.value[key], np.zeros(x.shape, bool)
+    np.logical_or.at(
+        contested, key, (stayed != value.estimate.value) | (value.estimate.errors() > 0)
+    )
+    return x.derived(
+        overlaid(result.estimate, contested & (counts > 1), result.estimate.value, UNJUDGED)
+    )
+
+
+@rule(np.add.at)
+def _add_at(x: Traced, index: Any, value: Any) -> None:
+    (whole, part), key = unified([x, value]), plain(index)
+
+    def scatter(start: Array, terms: Array) -> Array:
+        total = np.array(start)
+        np.add.at(total, key, terms)
+        return total
+
+    if not x.inexact:
+        x.becoming(exact_result(scatter(whole.estimate.value, part.estimate.value), whole, part))
+        return
+    counts = scatter(np.zeros(x.shape), np.ones(()))
+    op = LinearOp(scatter, int(counts.max(initial=0)) + 1)
+    total = bounded(op, [whole.estimate, part.estimate], x.precision)
+    total = overlaid(total, counts == 0, whole.estimate.value, whole.estimate.errors())
+    x.becoming(x.derived(total, (whole, lambda g: g), (part, lambda g: g[key])))

@@ -28,7 +28,7 @@ Fold = Callable[[np.ufunc, Array], Array]
 @rule(np.prod)
 def _prod(x: Traced, axis: Any = None, *, keepdims: bool = False) -> Traced:
     if not x.inexact:
-        return exact_result(x, x.estimate.value.prod(axis, keepdims=keepdims))
+        return exact_result(x.estimate.value.prod(axis, keepdims=keepdims), x)
     over = Reduction(x, axis, keepdims)
 
     def fold(ufunc: np.ufunc, array: Array) -> Array:
@@ -41,7 +41,7 @@ def _prod(x: Traced, axis: Any = None, *, keepdims: bool = False) -> Traced:
 @rule(np.cumprod)
 def _cumprod(x: Traced, axis: int | None = None) -> Traced:
     if not x.inexact:
-        return exact_result(x, x.estimate.value.cumprod(axis))
+        return exact_result(x.estimate.value.cumprod(axis), x)
     x, axis = along_one_axis(x, axis)
     operand, counts = x.estimate, np.ones(x.shape).cumsum(axis)
     result = _product(operand, lambda ufunc, a: ufunc.accumulate(a, axis), counts, x.precision)

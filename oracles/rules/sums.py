@@ -14,7 +14,7 @@ from fuzzspec.oracles.traced import Traced, exact_result, rule
 @rule(np.sum)
 def _sum(x: Traced, axis: Any = None, *, keepdims: bool = False) -> Traced:
     if not x.inexact:
-        return exact_result(x, x.estimate.value.sum(axis, keepdims=keepdims))
+        return exact_result(x.estimate.value.sum(axis, keepdims=keepdims), x)
     over = Reduction(x, axis, keepdims)
     return over.result(summed(x.estimate, over.axes, x.precision), lambda g: g.estimate)
 
@@ -41,7 +41,7 @@ def _running_mean(over: Reduction, mean: Estimate, precision: Precision) -> Esti
 @rule(np.cumsum)
 def _cumsum(x: Traced, axis: int | None = None) -> Traced:
     if not x.inexact:
-        return exact_result(x, x.estimate.value.cumsum(axis))
+        return exact_result(x.estimate.value.cumsum(axis), x)
     x, axis = along_one_axis(x, axis)
     forward = LinearOp(partial(np.cumsum, axis=axis), x.shape[axis])
     backward = LinearOp(partial(from_the_end, axis=axis), x.shape[axis])

@@ -31,16 +31,18 @@ class Axis(_NamesAxes):
 
     stored = int | tuple[int, ...]
 
-    def __init__(self, *, several: bool = False, required: bool = False) -> None:
+    def __init__(
+        self, *, several: bool = False, required: bool = False, default: int | None = None
+    ) -> None:
         super().__init__(required=required)
-        self.several = several
+        self.several, self.default = several, default
 
     def draw(self, draw: DrawFn, ranks: Ranks, room: Room) -> Axes:
         rank = ranks[0]
         if self.several and not room.feeding and draw(chance(0.05)):
             return ()
-        if not self.required and not (rank and draw(chance(0.8 if self.several else 0.7))):
-            return None
+        if not self.required and not (rank and draw(chance(0.8 if self.several else 0.65))):
+            return self.default
         if not self.several or not draw(chance(0.55 if rank > 1 else 0.2)):
             return signed(draw, draw(below(rank)), rank)
         axes = shuffled(draw, range(rank))[: pick(draw, (1, 2, 2, 2, 3, rank))]
@@ -64,7 +66,7 @@ class Axis(_NamesAxes):
             yield from value
             for at in range(len(value)) if len(value) > 2 else ():
                 yield value[:at] + value[at + 1 :]
-        if call.wiring and value is not None:
+        if call.wiring and value != self.default:
             axes = normal_axes(value, call.ranks[0])
             yield axes if isinstance(value, tuple) else axes[0]
             if isinstance(value, tuple):
@@ -73,7 +75,9 @@ class Axis(_NamesAxes):
     def others(self, value: Axes, call: Call) -> list[Axes]:
         rank = call.ranks[0]
         every: list[Axes] = [tuple(range(rank))]
-        return [] if self.required else [None, *range(rank), -1, -rank, *every * self.several]
+        return (
+            [] if self.required else [self.default, *range(rank), -1, -rank, *every * self.several]
+        )
 
     def with_axes(self, value: Axes, call: Call, kept: Kept) -> Axes:
         rank, left = call.ranks[0], kept.operands[0]
@@ -82,7 +86,8 @@ class Axis(_NamesAxes):
             return value + (lost if value < 0 else -lost) if isinstance(value, int) else value
         if not isinstance(value, int):
             return value and renumbered(value, rank, left)
-        return next(iter(renumbered((value,), rank, left)), value if self.required else None)
+        lost = value if self.required else self.default
+        return next(iter(renumbered((value,), rank, left)), lost)
 
     def with_leading_axis(self, value: Axes) -> Axes:
         if isinstance(value, int):
@@ -101,6 +106,47 @@ class Axis(_NamesAxes):
 
     def named_axes(self, value: Axes) -> list[Axes]:
         return [value]
+
+
+class TrailingAxis(Axis):
+    """Counted from the end, and so the same in operands that broadcast."""
+
+    def __init__(self) -> None:
+        super().__init__(default=-1)
+
+    def draw(self, draw: DrawFn, ranks: Ranks, room: Room) -> int:
+        return -1 - draw(below(min(ranks))) * draw(chance(0.5))
+
+    def mistakes(self, ranks: Ranks) -> list[Axes]:
+        return []
+
+
+class NewAxis(_NamesAxes):
+    """Where the result has an axis that the operands lack."""
+
+    stored = int
+
+    def __init__(self, *, required: bool = False) -> None:
+        super().__init__(required=required)
+        self.default = None if required else 0
+
+    def draw(self, draw: DrawFn, ranks: Ranks, room: Room) -> int:
+        return signed(draw, draw(below(ranks[0] + 1)), ranks[0] + 1)
+
+    def plainer(self, value: int, call: Call) -> list[int]:
+        return [0, value % (call.ranks[0] + 1)]
+
+    def others(self, value: int, call: Call) -> list[int]:
+        return [*range(call.ranks[0] + 1), -1]
+
+    def with_axes(self, value: int, call: Call, kept: Kept) -> int:
+        before = sum(axis < value % (call.ranks[0] + 1) for axis in kept.operands[0])
+        return before - (len(kept.operands[0]) + 1) * (value < 0)
+
+    def axis_traits(self, value: int) -> Iterator[Trait]:
+        if value < 0:
+            yield "negative axis", "an axis is negative"
+        yield either(value, ("~later axis", "axis is not 0"), ("~first axis", "axis is 0"))
 
 
 class Permutation(_NamesAxes):

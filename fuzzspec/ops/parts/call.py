@@ -45,6 +45,15 @@ class Call:
         named = {None: self.dtype, "real": REAL_PART.get(self.dtype, self.dtype)}
         return [named.get(result.dtype) or str(result.dtype) for result in self.op.results]
 
+    @property
+    def aliases(self) -> str:
+        return self.op.aliases if isinstance(self.op.aliases, str) else self.op.aliases(self)
+
+    @property
+    def is_ragged(self) -> bool:
+        """Whether the values decide the shape of its result, or of the part that it writes."""
+        return bool(self.wiring and self.wiring.ragged) or "m" in self.step.options.get("index", "")
+
     def work(self) -> Shape:
         """Lengths whose product is the number of terms that the step combines."""
         if self.wiring is None or self.op.family != "contraction":
@@ -56,4 +65,5 @@ class Call:
         if "bool" in self.dtypes:
             return False
         low, high = extremes(self.dtype)
-        return low <= number <= high and (isinstance(number, int) or self.dtypes <= INEXACT)
+        fractions = {*self.dtypes, self.dtype} <= INEXACT
+        return low <= number <= high and (isinstance(number, int) or fractions)

@@ -8,6 +8,8 @@ from fuzzspec.model.lengths import Shape
 
 _FACTOR = r"n?(0|[1-9]\d{0,18})"
 _BRACKETS = re.compile(rf"\({_FACTOR}([*+]{_FACTOR})+\)(?![n\d])", re.ASCII)
+_TERM = rf"-?{_FACTOR}(([-*+]|//(?=[1-9])){_FACTOR})*"
+_CALL_OR_GROUP = re.compile(rf"(m(in|ax)\({_TERM},{_TERM}\)|\({_TERM}\)(?=//))(?![n\d])", re.ASCII)
 
 
 def require(holds: object, complaint: str) -> None:
@@ -30,9 +32,9 @@ def require_shape(shape: Shape) -> None:
     require_within("a length", shape, limits.INT64)
     for length in shape:
         text, most = str(length), limits.MOST_FACTORS
-        factors = text.count("*") + text.count("+") + 1
+        factors = len(re.findall("[-*+,]|//", text)) + 1
         require(factors <= most, f"a length has {factors:,} factors, past the limit of {most}")
         for _ in range(factors):
-            text = _BRACKETS.sub("n0", text)
+            text = _CALL_OR_GROUP.sub("n0", _BRACKETS.sub("n0", text))
         wellformed = re.fullmatch(rf"{_FACTOR}([*+]{_FACTOR})*", text, re.ASCII)
         require(wellformed, f"{shortened(length)} is no length: write a whole number from 0 up")

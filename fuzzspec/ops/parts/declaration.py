@@ -9,15 +9,27 @@ from fuzzspec.model.case import Stride
 from fuzzspec.model.step import Argument, Step
 from fuzzspec.ops.parts.call import Call
 from fuzzspec.ops.parts.domains import ANY, Domain
-from fuzzspec.ops.parts.options import Option
+from fuzzspec.ops.parts.options import Option, Via
 from fuzzspec.ops.parts.shape_rules import ShapeRule
 
 Family = Literal[
-    "contraction", "reduction", "elementwise", "broadcast", "write", "view", "copy", "constant"
+    "contraction",
+    "reduction",
+    "ordering",
+    "elementwise",
+    "broadcast",
+    "write",
+    "view",
+    "copy",
+    "constant",
 ]
+MOVING = ("broadcast", "view", "copy")
 # The dtype that a step computes in: its operands' common one, or the first one's. Where that is
 # not inexact, a "total" widens it, and an "average" and a "floating" function each take a float.
-DtypeRule = Literal["common", "first", "total", "average", "floating"]
+# A "count" is int64 unless it is weighted.
+DtypeRule = Literal["common", "first", "total", "average", "floating", "count"]
+Aliasing = Literal["never", "on some targets", "always"]
+Arguments = tuple[list[Any], dict[str, Any]]
 
 
 class Result(NamedTuple):
@@ -43,20 +55,47 @@ class Op:
     options: Mapping[str, Option] = field(default_factory=dict)
     results: tuple[Result, ...] = (Result(),)
     dtype: DtypeRule = "common"
+    makes: str = "biufc"  # The kinds of dtype that it can give, if no operand decides that.
     fewest_operands: int | None = None  # If the last ones may be left out.
     undefined: tuple[Undefined, ...] = ()
     differentiable: bool = True
     running_means: bool = False  # A kernel may update its means term by term, as Welford's does.
-    aliases: Literal["never", "on some targets", "always"] = "never"  # The result's memory.
+    exact: bool = False  # It never rounds. That goes without saying for one that moves elements.
+    fractions: bool = (
+        False  # It makes them of whole numbers, though its dtype rule does not say so.
+    )
+    signs_zeros: bool = False  # IEEE 754 or the array API standard fixes the sign of its zeros.
+    aliases: Aliasing | Callable[[Call], Aliasing] = "never"  # The result's memory.
+    # From its operands and options to NumPy's arguments, if they are not the same.
+    arrange: Callable[[list[Any], dict[str, Any]], Arguments] | None = None
+    released: tuple[str, ...] = ()  # Options that the first release always gave as one integer.
 
-    searched: bool = True  # A run without --op gives it a share of its own.
-    feeds: int = 0  # Its weight among the steps that are drawn to feed another.
+    feeds: int = (
+        1  # Its weight among the steps that are drawn to feed another. From 3 it is common.
+    )
+    undoes: tuple[str, ...] = ()  # A rewrite may cancel it against one of these.
+    reads: str = ""  # The op that reads the part which this one writes, by the same options.
     final: bool = False  # No later step may use its result, as several answers can be right.
     recipes: tuple[str, ...] = ()  # Of values that suit it better than most.
     kin: str = ""  # Labels. Ops with one in common usually share a kernel, and so its bugs.
     leaves: Stride | None = None  # The layout of an input that can stand in for its result.
     plain_consumer: tuple[Argument, ...] | None = None  # Its other operands, if shrinking may
     # put it in place of a last step that only reveals an earlier one's fault.
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "options", {**self.options, "via": Via()})
+
+    @property
+    def rounds(self) -> bool:
+        return not self.exact and self.family not in MOVING
+
+    @property
+    def gives_fractions(self) -> bool:
+        return self.fractions or self.dtype in ("average", "floating")
+
+    def is_newer(self, options: Mapping[str, Any]) -> bool:
+        """Whether the first release, which had the op, could not call it so."""
+        return not all(isinstance(options.get(name), int) for name in self.released)
 
     @property
     def arities(self) -> range:
@@ -67,7 +106,7 @@ class Op:
     def kinds(self) -> str:
         """The kinds of dtype that it can compute in."""
         data = [domain for domain in self.operands if not domain.steering_dtype]
-        return "".join(kind for kind in "biufc" if all(kind in domain.kinds for domain in data))
+        return "".join(kind for kind in self.makes if all(kind in domain.kinds for domain in data))
 
     @cached_property
     def required(self) -> list[str]:
@@ -91,10 +130,9 @@ class Op:
             return (step_name,)
         return tuple(f"{step_name}_{result.name}" for result in self.results)
 
-    def arguments(
-        self, operands: Sequence[Any], options: Mapping[str, Any]
-    ) -> tuple[list[Any], dict[str, Any]]:
-        """As NumPy's function takes them."""
+    def arguments(self, operands: Sequence[Any], options: Mapping[str, Any]) -> Arguments:
+        """As NumPy's function takes them. They may be values, or the source of each."""
         leading = [options[name] for name in options if self.options[name].leads]
         keywords = {name: options[name] for name in options if not self.options[name].leads}
-        return [*leading, *operands], keywords
+        arranged = [*leading, *operands], keywords
+        return self.arrange(*arranged) if self.arrange else arranged

@@ -1,13 +1,13 @@
 """The small Hypothesis strategies that all others are built on. The first value is the plainest."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 from typing import TypeVar
 
 from hypothesis import strategies as st
 
-from fuzzspec.model.lengths import Shape
+from fuzzspec.model.lengths import SIZE_INDEX, Length, Shape
 
 T = TypeVar("T")
 RANK_WEIGHTS = {0: 2, 1: 7, 2: 10, 3: 12, 4: 4, 5: 2, 6: 1, 7: 1}
@@ -70,9 +70,12 @@ class Room:
     ranks: tuple[int, ...]
     dtypes: tuple[str, ...]
     dtype: str  # That of most operands.
-    spellings: tuple[str, ...]
     feeding: bool = False  # The step feeds another, and so should give ordinary values.
     named: int = 0  # Sizes, so far.
+    defined: dict[Length, Length] = field(default_factory=dict)  # Sizes that stand for others.
+
+    def is_free(self, length: Length) -> bool:
+        return length in SIZE_INDEX and length not in self.defined
 
     def new_sizes(self, count: int) -> Shape:
         self.named += count

@@ -6,11 +6,10 @@ from typing import Any, NamedTuple
 from hypothesis.strategies import DrawFn
 
 from fuzzspec.errors import known_name
-from fuzzspec.model.dtypes import DTYPES, INEXACT, KIND, KIND_ORDER
+from fuzzspec.model.dtypes import DTYPES, INEXACT, KIND, KIND_ORDER, bits
 from fuzzspec.model.lengths import Shape
-from fuzzspec.model.limits import INT64
 from fuzzspec.ops.parts.call import Call
-from fuzzspec.ops.parts.checks import require, require_shape, require_within
+from fuzzspec.ops.parts.checks import require, require_shape
 from fuzzspec.ops.parts.drawing import Room, chance, dtypes_among, pick
 
 Trait = tuple[str, str]  # A key, and a clause that can follow "only when".
@@ -52,6 +51,10 @@ class Option:
     def check(self, op: str, name: str, value: Any) -> None:
         """Raise UsageError for a value of the right type that could not be rendered safely."""
 
+    def for_call(self, value: Any) -> Any:
+        """As NumPy takes it, where a file cannot hold that."""
+        return value
+
     def undefined(self, value: Any, call: Call) -> str | None:
         return None
 
@@ -88,40 +91,23 @@ class Option:
 
 
 class Flag(Option):
-    stored, default = bool, False
+    stored = bool
+
+    def __init__(self, *, default: bool = False) -> None:
+        super().__init__()
+        self.default = default
 
     def draw(self, draw: DrawFn, ranks: Ranks, room: Room) -> bool:
-        return draw(chance(0.3))
+        return draw(chance(0.3)) != self.default
 
     def others(self, value: bool, call: Call) -> list[bool]:
         return [not value]
 
     def traits(self, name: str, value: bool, call: Call) -> Iterator[Trait]:
-        yield either(value, (name, f"{name} is on"), (f"~no {name}", f"{name} is off"))
-
-
-class Count(Option):
-    """A small whole number, which is 0 by default."""
-
-    stored, default = int, 0
-
-    def draw(self, draw: DrawFn, ranks: Ranks, room: Room) -> int:
-        return 0 if room.feeding else pick(draw, (0, 0, 0, 1, 1, 2))
-
-    def check(self, op: str, name: str, value: int) -> None:
-        require_within(name, value, INT64 // 2)
-        require(value >= 0, f"{name} is negative")
-
-    def plainer(self, value: int, call: Call) -> range:
-        return range(min(value, 2))
-
-    def others(self, value: int, call: Call) -> list[int]:
-        return [1]
-
-    def traits(self, name: str, value: int, call: Call) -> Iterator[Trait]:
-        yield either(value, (name, f"{name} is not 0"), (f"~no {name}", f"{name} is 0"))
-        if value > 1:
-            yield f"{name} above 1", f"{name} is above 1"
+        usual = "~" * (value == self.default)
+        yield either(
+            value, (usual + name, f"{name} is on"), (f"{usual}no {name}", f"{name} is off")
+        )
 
 
 class Choice(Option):
@@ -143,17 +129,42 @@ class Choice(Option):
         return [self.choices[0] if self.required else None]
 
 
+class Mode(Choice):
+    """A word that selects a kernel of its own. The first is NumPy's default."""
+
+    def __init__(self, *choices: str) -> None:
+        super().__init__(choices)
+        self.default = choices[0]
+
+    def draw(self, draw: DrawFn, ranks: Ranks, room: Room) -> str:
+        return pick(draw, self.choices)
+
+    def plainer(self, value: str, call: Call) -> Any:
+        return self.choices[: self.choices.index(value)]
+
+    def others(self, value: str, call: Call) -> tuple[str, ...]:
+        return self.choices
+
+    def traits(self, name: str, value: str, call: Call) -> Iterator[Trait]:
+        if value != self.default:
+            yield f"{name} given", f"{name} is not {self.default}"
+        yield f"{'~' * (value == self.default)}{name} {value}", f"{name} is {value}"
+
+
 class Via(Choice):
     """Another way to write the op, which only some targets have."""
 
     for_numpy = for_reference = False
 
-    def draw(self, draw: DrawFn, ranks: Ranks, room: Room) -> str | None:
-        return pick(draw, [None, *(name for name in room.spellings if name in self.choices)])
+    def __init__(self) -> None:
+        super().__init__(["method", "operator", "index", "out", "alloc", "second", "like"])
+
+    def draw(self, draw: DrawFn, ranks: Ranks, room: Room) -> None:
+        """It is chosen once the step's place in its program is known."""
 
     def traits(self, name: str, value: str | None, call: Call) -> Iterator[Trait]:
         if value:
-            yield f"{name} {value}", f"the {call.op.family} is spelled with {value}"
+            yield f"{name} {value}", f"it is spelled with {value}"
 
 
 class Dtype(Choice):
@@ -190,54 +201,36 @@ class Dtype(Choice):
         yield either(value, (f"{name}=", f"{name}= is given"), off)
 
 
-class Fill(Option):
-    """A whole number that becomes an element of the result."""
+class NewDtype(Dtype):
+    """The dtype to convert to."""
 
-    stored = int
+    for_reference = True
 
-    def draw(self, draw: DrawFn, ranks: Ranks, room: Room) -> int:
-        return pick(draw, (1, 0) if room.dtype == "bool" else (1, 0, 2))
+    def __init__(self) -> None:
+        super().__init__(required=True)
 
-    def check(self, op: str, name: str, value: int) -> None:
-        require_within("a number", value, 2**64)
+    def draw(self, draw: DrawFn, ranks: Ranks, room: Room) -> str:
+        if room.feeding:
+            return room.dtype
+        others = [x for x in room.dtypes if KIND[room.dtype] != "c" or KIND[x] in "cb"]
+        return draw(dtypes_among(tuple(others)))
 
-    def undefined(self, value: int, call: Call) -> str | None:
-        return None if call.holds(value) else NO_PROMOTION
+    def undefined(self, value: str, call: Call) -> str | None:
+        drops = KIND[call.operands[0].dtype] == "c" and KIND[value] not in "cb"
+        return "a complex number has no agreed cast to a real one" if drops else None
 
+    def others(self, value: str, call: Call) -> list[str]:
+        return ["float32", "float64", "float16", "int64", "int8", "uint8", "bool"]
 
-class Position(Option):
-    """An index that every axis with elements has."""
-
-    stored = int
-
-    def draw(self, draw: DrawFn, ranks: Ranks, room: Room) -> int:
-        return pick(draw, (0, -1))
-
-    def check(self, op: str, name: str, value: int) -> None:
-        require_within(name, value, INT64 // 2)
-
-
-class Shift(Position):
-    """A distance along an axis, in either direction, which may be longer than the axis."""
-
-    def draw(self, draw: DrawFn, ranks: Ranks, room: Room) -> int:
-        return pick(draw, (1, -1, 2, -2, 0, 3, -5, 8, 17, -33))
-
-    def plainer(self, value: int, call: Call) -> list[int]:
-        plainest = [1, -1, 0, 2, -2]
-        return plainest[: plainest.index(value)] if value in plainest else [*plainest, value // 2]
-
-    def others(self, value: int, call: Call) -> list[int]:
-        return [-value, value + 1, value - 1, 0, 2 * value]
-
-    def traits(self, name: str, value: int, call: Call) -> Iterator[Trait]:
-        if value <= 0:
-            sign = "negative" if value else "zero"
-            yield f"{sign} {name}", f"{name} is {sign}"
-        else:
-            yield f"~positive {name}", f"{name} is positive"
-        far = f"long {name}", f"{name} is more than one place"
-        yield either(abs(value) > 1, far, (f"~short {name}", f"{name} is at most one place"))
+    def traits(self, name: str, value: str | None, call: Call) -> Iterator[Trait]:
+        kinds = {"b": "bool", "u": "an integer", "i": "an integer", "f": "a float", "c": "complex"}
+        kind = kinds[KIND[str(value)]]
+        yield f"to {kind.split()[-1]}", f"the cast is to {kind}"
+        wider = bits(str(value)) > bits(call.operands[0].dtype)
+        yield either(
+            wider, ("~widens", "the cast widens"), ("~no wider", "the cast does not widen")
+        )
+        yield f"~to {value}", f"the cast is to {value}"
 
 
 class Lengths(Option):

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from hypothesis.strategies import DrawFn, SearchStrategy
+from hypothesis.strategies import DrawFn, SearchStrategy, composite
 
 from fuzzspec.model.lengths import Length, Shape, product_of
 from fuzzspec.model.wiring import Malformed, Wiring, normal_axes, one_each
@@ -20,6 +20,7 @@ class Draft(NamedTuple):
 
     options: dict[str, Any]
     shapes: list[Shape]
+    defines: Mapping[Length, Length] = {}  # What sizes of its result have to stand for.
 
 
 class ShapeRule:
@@ -49,13 +50,25 @@ class ShapeRule:
         return wiring
 
     def draft(self, draw: DrawFn, room: Room, op: "Op", result: Shape | None) -> Draft | None:
-        """A call that NumPy accepts. None if it turned out not to give the `result` asked for."""
+        """A call that NumPy accepts. None if it turned out not to be one, or to give `result`."""
         ranks = self._ranks(draw, room, op, result)
-        options = self._options(draw, room, op, ranks)
-        wiring = self.wiring(ranks, options)
-        lengths = {} if result is None else _lengths_from(wiring, result)
-        if lengths is None:
+        return self._fitted(draw, room, self._options(draw, room, op, ranks), ranks, result)
+
+    def _fitted(
+        self, draw: DrawFn, room: Room, options: dict[str, Any], ranks: Ranks, result: Shape | None
+    ) -> Draft | None:
+        try:
+            wiring = self.wiring(ranks, options)
+        except Malformed:
             return None
+        if result is not None and (len(result) != len(wiring.result) or wiring.ragged):
+            return None
+        lengths: dict[int, Length] = {
+            labels[0]: length
+            for at, (labels, length) in enumerate(zip(wiring.result, result or (), strict=False))
+            if len(labels) == 1 and at not in wiring.resized
+        }
+        lengths.update(wiring.fixed)
         for label in dict.fromkeys(label for labels in wiring.operands for label in labels):
             if label not in lengths:
                 (lengths[label],) = room.new_sizes(1)
@@ -65,29 +78,41 @@ class ShapeRule:
             if len(sharing) > 1 and draw(chance(0.25)):
                 at = pick(draw, sharing)
                 shapes[at][wiring.operands[at].index(label)] = 1
-        return Draft(options, list(map(tuple, shapes)))
+        draft = Draft(options, list(map(tuple, shapes)))
+        return draft if result is None else giving(draft, wiring, result, room)
 
     def _ranks(self, draw: DrawFn, room: Room, op: "Op", result: Shape | None) -> Ranks:
         if self.ranks is not None:
             return draw(self.ranks)
-        if result is None:
+        if result is None or draw(chance(0.5 if len(result) == 1 else 0.1)):  # Some ops flatten.
             rank = draw(ranks_among(room.ranks, self.lowest))
         else:
             rank = max(len(result) + self.loses, self.lowest)
-        return (rank, *[rank * self.alike] * (len(op.operands) - 1))
+        return (rank, *[rank * self.alike] * (pick(draw, op.arities) - 1))[: len(op.operands)]
 
     def _options(self, draw: DrawFn, room: Room, op: "Op", ranks: Ranks) -> dict[str, Any]:
         drawn = {name: x for name, x in op.options.items() if not isinstance(x, Lengths)}
         return {name: option.draw(draw, ranks, room) for name, option in drawn.items()}
 
 
-def _lengths_from(wiring: Wiring, result: Shape) -> dict[int, Length] | None:
-    if len(wiring.result) != len(result):
-        return None
-    axes = list(zip(wiring.result, result, strict=True))
-    if any(len(labels) > 1 or (not labels and length != 1) for labels, length in axes):
-        return None
-    return {labels[0]: length for labels, length in axes if labels}
+def giving(draft: Draft, wiring: Wiring, result: Shape, room: Room) -> Draft | None:
+    """Where it gives other lengths than those of `result`, those have to be free to follow."""
+    defines: dict[Length, Length] = {}
+    for wanted, given in zip(result, wiring.result_shape(draft.shapes), strict=True):
+        if wanted != given:
+            if not room.is_free(wanted) or result.count(wanted) > 1:
+                return None
+            defines[wanted] = given
+    return draft._replace(defines=defines)
+
+
+@composite
+def operand_ranks(
+    draw: DrawFn, table: Ranks, equal: float = 0.0, counts: tuple[int, ...] = (2,)
+) -> Ranks:
+    """`equal` is the added chance that an operand has the first one's rank."""
+    first, others = pick(draw, table), range(pick(draw, counts) - 1)
+    return first, *(first if draw(chance(equal)) else pick(draw, table) for _ in others)
 
 
 class FromResult(ShapeRule):
@@ -102,13 +127,13 @@ class FromResult(ShapeRule):
     def draft(self, draw: DrawFn, room: Room, op: "Op", result: Shape | None) -> Draft:
         if result is None:
             result = room.new_sizes(draw(ranks_among(room.ranks, 0)))
-        shapes = list(self.sources(draw, result, len(op.operands)))
-        stated = [name for name, option in op.options.items() if isinstance(option, Lengths)]
+        shapes = list(self.sources(draw, result, pick(draw, op.arities)))
+        names = [name for name, option in op.options.items() if isinstance(option, Lengths)]
         options = self._options(draw, room, op, tuple(map(len, shapes)))
-        return Draft(options | dict.fromkeys(stated, result), shapes)
+        return Draft(options | dict.fromkeys(names, result), shapes)
 
 
-def _aligned(ranks: Ranks, shape: Shape | None = None) -> Wiring:
+def aligned(ranks: Ranks, shape: Shape | None = None) -> Wiring:
     rank = max(ranks) if shape is None else len(shape)
     if max(ranks) > rank:
         raise Malformed("the operand has more axes than the shape")
@@ -128,7 +153,7 @@ def _broadcastable(draw: DrawFn, result: Shape, count: int) -> list[Shape]:
     return shuffled(draw, shapes)
 
 
-def _stated(ranks: Ranks, shape: Shape) -> Wiring:
+def stated(ranks: Ranks, shape: Shape) -> Wiring:
     """The result's axes owe nothing to an operand's."""
     fresh = range(sum(ranks), sum(ranks) + len(shape))
     return Wiring(tuple(tuple(range(rank)) for rank in ranks), one_each(fresh), given=shape)
@@ -152,13 +177,13 @@ def _regrouped(draw: DrawFn, shape: Shape) -> Shape:
 
 class _Regrouping(FromResult):
     def draft(self, draw: DrawFn, room: Room, op: "Op", result: Shape | None) -> Draft:
-        options, (source,) = super().draft(draw, room, op, result)
+        options, (source,), _ = super().draft(draw, room, op, result)
         if result is None and draw(chance(0.6)):  # Axes merge as well as split.
             return Draft(options | {"shape": source}, [options["shape"]])
         return Draft(options, [source])
 
 
-def _reduced(ranks: Ranks, axis: Any = None, keepdims: bool = False) -> Wiring:
+def reduced(ranks: Ranks, axis: Any = None, keepdims: bool = False) -> Wiring:
     labels, chosen = tuple(range(ranks[0])), normal_axes(axis, ranks[0])
     result = [() if label in chosen else (label,) for label in labels]
     return Wiring((labels,), tuple(axis for axis in result if axis or keepdims))
@@ -170,7 +195,7 @@ def _scanned(ranks: Ranks, axis: int | None = None) -> Wiring:
     return Wiring((labels,), result, scanned=normal_axes(axis, ranks[0]))
 
 
-def _unchanged(ranks: Ranks, axis: Any = None) -> Wiring:
+def unchanged(ranks: Ranks, axis: Any = None) -> Wiring:
     normal_axes(axis, ranks[0])
     if any(ranks[1:]):
         raise Malformed("the other operands must be scalars")
@@ -186,12 +211,11 @@ def _permuted(ranks: Ranks, axes: Any = None) -> Wiring:
     return Wiring((labels,), one_each(order))
 
 
-BROADCAST_TOGETHER = FromResult(_aligned, _broadcastable)
-BROADCAST_TO_SHAPE = FromResult(_aligned, lambda draw, result, _: [narrower(draw, result)])
-REGROUP_TO_SHAPE = _Regrouping(_stated, lambda draw, result, _: [_regrouped(draw, result)])
-CREATE = FromResult(_stated, lambda *_: [])
-REDUCE = ShapeRule(_reduced, loses=1)
-DROP_AN_AXIS = ShapeRule(_reduced, lowest=1, loses=1)
+BROADCAST_TOGETHER = FromResult(aligned, _broadcastable)
+BROADCAST_TO_SHAPE = FromResult(aligned, lambda draw, result, _: [narrower(draw, result)])
+REGROUP_TO_SHAPE = _Regrouping(stated, lambda draw, result, _: [_regrouped(draw, result)])
+CREATE = FromResult(stated, lambda *_: [])
+REDUCE = ShapeRule(reduced, loses=1)
 SCAN = ShapeRule(_scanned)
-KEEP_SHAPE = ShapeRule(_unchanged, lowest=1, alike=False)
+KEEP_SHAPE = ShapeRule(unchanged, lowest=1, alike=False)
 PERMUTE = ShapeRule(_permuted, lowest=1)

@@ -49,13 +49,18 @@ def connected_axes(case: Case, calls: Sequence[Call]) -> list[frozenset[Axis]]:
 
 
 def with_named_lengths(case: Case, calls: Sequence[Call]) -> Case:
-    """One size for each set of lengths that have to agree, so that each can change alone."""
+    """So that each length can change, and those that have to agree still do."""
     if _has_hidden_ties(case, calls):
         shapes = written_shapes(case)
         literal = sorted({n for shape in shapes for n in shape if isinstance(n, int) and n != 1})
         free = list(SIZE_INDEX)[len(case.sizes) :]
         case = with_lengths_replaced(case, dict(zip(literal, free, strict=False)))
         return replace(case, sizes=(*case.sizes, *literal))
+    return untied(case, calls)
+
+
+def untied(case: Case, calls: Sequence[Call]) -> Case:
+    """One size for each set of lengths that a label connects, whatever formula they had."""
     group_of = {axis: group for group in connected_axes(case, calls) for axis in group}
     names: dict[tuple[Any, int], str] = {}
 
@@ -66,6 +71,8 @@ def with_named_lengths(case: Case, calls: Sequence[Call]) -> Case:
         )
 
     inputs = tuple(replace(x, shape=named(n, x.shape)) for n, x in case.named_inputs().items())
+    by_length = {length: name for (_, length), name in reversed(names.items())}
+    inputs = tuple(_with_range_in(x, case, by_length) for x in inputs)
     steps = tuple(
         edited(c.step, **{key: named(c.names[0], x) for key, x in stated_shapes(c.step).items()})
         for c in calls
@@ -75,8 +82,17 @@ def with_named_lengths(case: Case, calls: Sequence[Call]) -> Case:
     return replace(case, inputs=inputs, steps=steps, sizes=tuple(length for _, length in names))
 
 
+def _with_range_in(operand: Input, case: Case, names: dict[int, str]) -> Input:
+    if not operand.within or isinstance(operand.within[1], float):
+        return operand
+    (length,) = case.concrete((operand.within[1],))
+    return replace(operand, within=(operand.within[0], names.get(length, length)))
+
+
 def _has_hidden_ties(case: Case, calls: Sequence[Call]) -> bool:
     """Whether lengths have to agree in ways that no label shows."""
+    if len(case.inputs) == 1 and not any(map(stated_shapes, case.steps)):
+        return False
     ranged = any(x.within and not isinstance(x.within[1], float) for x in case.inputs)
     return ranged or any(call.wiring and call.wiring.regroups for call in calls)
 

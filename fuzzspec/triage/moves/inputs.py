@@ -6,6 +6,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from fuzzspec.execution.prepared import PreparedCase
+from fuzzspec.model.arrays import range_fits
 from fuzzspec.model.case import COUNTING, PLAIN_LAYOUT, Case, Layout, Number, Recipe
 from fuzzspec.model.dtypes import DTYPES, INEXACT, KIND, rounded_to
 from fuzzspec.model.recipes import RECIPES, flat_values, literals_of, parsed_literals
@@ -20,7 +21,7 @@ _NAMES = list(RECIPES)
 _WHOLE = [Recipe(name) for name in _NAMES[: _NAMES.index("whole")]]
 _SPECIAL = [
     Recipe("counting", 0, ((position, special),))
-    for special in ("zero", "nan", "inf", "-inf", "high", "low")
+    for special in ("zero", "nan", "inf", "-inf", "high", "low", "-zero")
     for position in (0, -1, 1)
 ]
 # Every seed ends at the first of these that shows the failure, and so at the same case.
@@ -84,6 +85,8 @@ def with_dtype(case: Case, old: str, new: str) -> Case:
                 array = parsed_literals(values, old)
                 values = literals_of(rounded_to(array if KIND[new] == "c" else array.real, new))
             case = with_input(case, at, dtype=new, values=values)
+            if operand.within and not range_fits(case.inputs[at], case):
+                case = with_input(case, at, within=None, made=None)
     for at, step in enumerate(case.steps):
         if not step.args and step.dtype == old:
             case = with_step(case, at, dtype=new)
@@ -108,6 +111,15 @@ def _plainness(values: Recipe | tuple[Number, ...]) -> int:
     return PLAIN_VALUES.index(values) if values in PLAIN_VALUES else len(PLAIN_VALUES)
 
 
+def unconfined(case: Case) -> Iterator[Case]:
+    """Without a range that only kept a function finite, and without negative indices."""
+    for at, operand in enumerate(case.inputs):
+        if operand.made == "signed":
+            yield with_input(case, at, made=None)
+        elif operand.within and operand.dtype in INEXACT:
+            yield with_input(case, at, within=None)
+
+
 def plainer_values(prepared: PreparedCase) -> Iterator[Case]:
     case = prepared.case
     if len(case.inputs) > 1:
@@ -127,6 +139,10 @@ def plainer_values(prepared: PreparedCase) -> Iterator[Case]:
                 yield with_input(case, at, values=replace(values, specials=fewer))
             if values.specials and (values.name, values.seed) != (COUNTING.name, 0):
                 yield with_input(case, at, values=replace(COUNTING, specials=values.specials))
+        if FEW_VALUES // 4 < array.size <= MOST_SPECIALS and len(np.unique(array)) > 1:
+            # One value may be all that a vector path needs, in every lane.
+            for value in np.unique(array)[[0, -1]]:
+                yield with_input(case, at, values=literals_of(np.full(array.size, value)))
         if array.size <= FEW_VALUES:
             for literals in _plainer_literals(literals_of(array), operand.dtype):
                 yield with_input(case, at, values=literals)
@@ -163,7 +179,11 @@ def nudged(prepared: PreparedCase) -> Case:
     """With every value a little smaller, and so still huge, tiny, negative or tied."""
     case = prepared.case
     for at, (operand, array) in enumerate(zip(case.inputs, prepared.inputs.values, strict=True)):
-        if array.size <= MOST_SPECIALS and not operand.overlaps and operand.dtype != "bool":
+        if (
+            array.size <= MOST_SPECIALS
+            and not (operand.overlaps or operand.within)
+            and operand.dtype != "bool"
+        ):
             smaller = array * (15 / 16) if operand.dtype in INEXACT else array - array // 16
             case = with_input(case, at, values=literals_of(np.asarray(smaller, array.dtype)))
     return case

@@ -47,6 +47,10 @@ def shorter(prepared: PreparedCase) -> Iterator[Case]:
             yield with_sizes(case, dict.fromkeys(group, length))
             if length <= 3 or (length in closer and not plain):
                 yield from _cropped(prepared, group, length)
+    if len(set(sizes)) > 1 and min(sizes) > 1:  # They may differ by what an op adds or cuts off.
+        yield from (
+            replace(case, sizes=tuple(n - less for n in sizes)) for less in {min(sizes) - 1, 1}
+        )
     for one, other in permutations(range(len(sizes)), 2):
         if min(sizes[one], sizes[other]) > 1 and sizes[one] * sizes[other] > 16:
             yield with_sizes(case, {one: sizes[one] * sizes[other], other: 1})

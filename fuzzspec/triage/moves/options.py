@@ -9,10 +9,11 @@ from msgspec.structs import replace
 
 from fuzzspec.execution.prepared import PreparedCase
 from fuzzspec.model.case import Case
-from fuzzspec.ops import OPS
+from fuzzspec.ops import OPS, kin_of
 from fuzzspec.ops.parts.call import Call
 from fuzzspec.ops.parts.declaration import Op
 from fuzzspec.program.editing import rebuilt, with_step
+from fuzzspec.strategies.feeders import COMMON
 
 
 def plainer_options(prepared: PreparedCase) -> Iterator[Case]:
@@ -26,11 +27,14 @@ def plainer_options(prepared: PreparedCase) -> Iterator[Case]:
 
 
 def _without_an_operand(case: Case, at: int, call: Call) -> Iterator[Case]:
-    args, declared = call.step.args, call.op.options
-    for dropped in range(len(args)):
+    args, declared, domains = call.step.args, call.op.options, call.op.operands
+    # The first can go only where the next is of its sort.
+    for dropped in range(domains[0] != domains[1], len(args)):
+        if domains[dropped].number and domains[-1].steering_dtype:
+            continue
         options = {
             name: declared[name].without_operand(value, call, dropped)
-            for name, value in call.step.options.items()
+            for name, value in call.options.items()
         }
         smaller = with_step(case, at, args=args[:dropped] + args[dropped + 1 :], **options)
         yield rebuilt(smaller, smaller.named_inputs(), smaller.named_steps())
@@ -61,7 +65,9 @@ def other_feeders(prepared: PreparedCase) -> Iterator[Case]:
         alike = [
             op.name
             for op in OPS.values()
-            if op.feeds and op.family == call.op.family and len(op.results) == len(call.names)
+            if (op.family, len(op.results)) == (call.op.family, len(call.names))
+            and (op.feeds >= COMMON or op.name in kin_of(call.op.name))
+            and not op.final
         ]
         yield from with_op(prepared, alike, at)
 

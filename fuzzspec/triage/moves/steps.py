@@ -1,6 +1,6 @@
 """Fewer steps, and fewer ties between them."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import islice, takewhile
 
 import numpy as np
@@ -11,11 +11,14 @@ from fuzzspec.model.case import PHASES, Case, Input, Layout, step_behind
 from fuzzspec.model.dtypes import rounded_to
 from fuzzspec.model.limits import MOST_INPUTS
 from fuzzspec.model.recipes import literals_of
+from fuzzspec.model.step import Step
 from fuzzspec.ops import OPS
 from fuzzspec.ops.parts.call import Call
+from fuzzspec.program.calls import steering_values
 from fuzzspec.program.editing import prefix, rebuilt, with_input, with_step
 
 MOST_LITERALS = 4096
+PLAIN_NUMBERS = (2, 1, 0, -1, 0.5)
 
 
 def earlier_ends(case: Case) -> Iterator[Case]:
@@ -25,18 +28,31 @@ def earlier_ends(case: Case) -> Iterator[Case]:
             yield replace(prefix(case, length), phase=phase)
 
 
+def fewer_programs(case: Case) -> Iterator[Case]:
+    """Of those in the same graph. An error of the whole graph may be due to any of them."""
+    others, chunk = case.beside, len(case.beside)
+    while chunk:
+        for start in range(0, len(others), chunk):
+            yield replace(case, beside=others[:start] + others[start + chunk :])
+        chunk //= 2
+    if others[1:]:
+        yield replace(others[0], phase=case.phase, static=case.static, beside=others[1:])
+
+
 def fewer_steps(prepared: PreparedCase, *, same_values: bool = False) -> Iterator[Case]:
     """With `same_values`, the steps that are left get the operands that they had."""
     case = prepared.case
-    inputs, steps = case.named_inputs(), case.named_steps()
-    for call in reversed(prepared.program.calls[:-1]):
+    inputs, steps, calls = case.named_inputs(), case.named_steps(), prepared.program.calls[:-1]
+    for call in reversed(calls):
         others = {name: step for name, step in steps.items() if name != step_behind(call.names[0])}
         if len(inputs) + len(call.names) <= MOST_INPUTS:
             results = zip(call.names, call.result_dtypes, strict=True)
             each = [_stand_ins(prepared, call, name, dtype) for name, dtype in results]
             for stand_ins in islice(zip(*each, strict=True), int(same_values), None):
                 yield rebuilt(case, inputs | dict(zip(call.names, stand_ins, strict=True)), others)
-        for arg in dict.fromkeys(call.step.names):
+        for arg in dict.fromkeys(
+            name for name in call.step.names if name not in steering_values(case)
+        ):
             if same_values and not _changes_nothing(prepared, call):
                 break
             bypass = dict.fromkeys(call.names, arg)
@@ -69,10 +85,10 @@ def _layouts_left_by(call: Call, case: Case) -> Iterator[Layout]:
             yield Layout(operand.layout.order)
     if rank > 1 and any(operand.layout.order for operand in case.inputs):
         yield Layout(tuple(reversed(range(rank))))
-    if call.op.aliases == "always" and wiring and rank > 1:
+    if call.aliases == "always" and wiring and rank > 1:
         yield Layout(tuple(map(int, np.argsort(wiring.kept))))
     strides = [call.op.leaves]
-    if call.op.aliases != "never":  # A view passes on the strides that it is given.
+    if call.aliases != "never":  # A view passes on the strides that it is given.
         strides += [OPS[step.op].leaves for step in case.steps[:-1]]
         strides += [stride for x in case.inputs for stride in x.layout.strides]
     for stride in dict.fromkeys(x for x in strides if x and x != "dense"):
@@ -99,8 +115,32 @@ def plainer_consumers(case: Case, among: Iterable[str]) -> Iterator[Case]:
 
 
 def swapped_operands(case: Case) -> Iterator[Case]:
-    if len(args := case.steps[-1].args) == 2:
+    if len(args := case.steps[-1].args) == 2 and _commutes_in_form(case.steps[-1]):
         yield with_step(case, -1, args=args[::-1])
+
+
+def _commutes_in_form(step: Step) -> bool:
+    first, second = OPS[step.op].operands[:2]
+    return (first.number, first.steering_dtype) == (second.number, second.steering_dtype)
+
+
+def plainer_numbers(case: Case) -> Iterator[Case]:
+    return _with_numbers(
+        case, lambda old: takewhile(lambda new: repr(new) != repr(old), PLAIN_NUMBERS)
+    )
+
+
+def other_numbers(case: Case) -> Iterator[Case]:
+    return _with_numbers(case, lambda old: (3, *PLAIN_NUMBERS))
+
+
+def _with_numbers(case: Case, choices: Callable[[float], Iterable[float]]) -> Iterator[Case]:
+    for at, step in enumerate(case.steps):
+        for place, arg in enumerate(step.args):
+            for number in () if isinstance(arg, str) else choices(arg):
+                yield with_step(
+                    case, at, args=(*step.args[:place], number, *step.args[place + 1 :])
+                )
 
 
 def numbers_as_inputs(prepared: PreparedCase) -> Iterator[Case]:
@@ -123,6 +163,8 @@ def plainer_effects(case: Case) -> Iterator[Case]:
         replace(case, returns=tuple(other for other in case.returns if other != name))
         for name in case.returns
     ]
+    if len(edits) > 1:
+        edits.insert(0, replace(case, returns=()))
     for at, step in enumerate(case.steps):
         if step.into:
             edits.append(with_step(case, at, into=None))

@@ -1,0 +1,112 @@
+"""Sorts the cases of one op in a round: not to be run, passed, a listed finding, or a suspect."""
+
+import math
+import time
+from array import array
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
+
+from fuzzspec.errors import Unchecked
+from fuzzspec.execution.case_runner import CaseRunner
+from fuzzspec.execution.job import Job
+from fuzzspec.execution.outcome import Outcome
+from fuzzspec.execution.prepared import PreparedCase, PreparedProgram, prepare
+from fuzzspec.execution.started import StartedTarget
+from fuzzspec.identity.claims import Claims, sighted
+from fuzzspec.model.case import Case
+from fuzzspec.search.coverage import tag_of
+from fuzzspec.search.hits import Hits
+from fuzzspec.triage.findings import suspect_of
+from fuzzspec.triage.inquiry import Suspect
+
+FITS_A_HANG = "not run, as it fits a hang that was already found"
+FED_BY_A_BUG = "not run, as a step before the last fits a listed finding"
+
+Numbered = tuple[PreparedCase, int]  # With its position in its draw.
+
+
+@dataclass
+class RoundResult:
+    digests: "array[int]" = field(default_factory=lambda: array("Q"))
+    tags: "array[int]" = field(default_factory=lambda: array("H"))
+    programs: set[int] = field(default_factory=set)
+    unchecked: Counter[str] = field(default_factory=Counter)
+    fallbacks: Counter[str] = field(default_factory=Counter)
+    sightings: Counter[str] = field(default_factory=Counter)
+    examined: Counter[str] = field(default_factory=Counter)
+    to_examine: float = 0.0  # What this round adds to that, which is less than 0 if it overdrew.
+    suspects: list[Suspect] = field(default_factory=list)
+    calls: int = 0
+    stuck: str = ""  # About a call that the deadline cut off, and that looked like a hang.
+    barren: bool = False  # The target can express no case of this op within the job's scope.
+    lacks: bool = False  # It can run none in any scope.
+
+
+class Sorter:
+    def __init__(
+        self, started: StartedTarget, job: Job, claims: Claims, seed: str, timed: bool
+    ) -> None:
+        self.started, self.job, self.claims, self.timed = started, job, claims, timed
+        self._hits = Hits(seed)
+        self.result = RoundResult(sightings=self._hits.counts, examined=self._hits.examined)
+        self._reported: set[tuple[object, str, str]] = set()
+        self._first_alike: dict[tuple[object, ...], Suspect] = {}
+
+    def prepared(
+        self, program: PreparedProgram, cases: Iterable[tuple[Case, int]]
+    ) -> Iterator[Numbered]:
+        for case, position in cases:
+            try:
+                program = program if program.serves(case) else PreparedProgram(case, program.target)
+                prepared = prepare(case, program)
+            except Unchecked as reason:
+                self.result.unchecked[str(reason)] += 1
+                continue
+            if prepared.expectation.refusal is not None and not self.job.scope.refusals:
+                continue
+            if self.claims.foresee_a_hang(prepared):
+                self.result.unchecked[FITS_A_HANG] += 1
+            elif self.timed and self.claims.foresee_a_bad_feeder(prepared):
+                self.result.unchecked[FED_BY_A_BUG] += 1
+            else:
+                yield prepared, position
+
+    def record(self, outcome: Outcome, beside: tuple[Case, ...] = ()) -> None:
+        result, prepared, failure = self.result, outcome.prepared, outcome.failure
+        result.calls += 1
+        if outcome.unchecked:
+            result.unchecked[outcome.unchecked] += 1
+            return
+        result.digests.append(prepared.digest())
+        result.tags.append(tag_of(outcome))
+        result.programs.add(prepared.program.identity)
+        if outcome.fallback:
+            result.fallbacks[outcome.fallback] += 1
+        if failure is None:
+            return
+        case = prepared.case
+        program = case.steps, case.phase, tuple((x.shape, x.dtype) for x in case.inputs)
+        sighting = sighted(outcome)
+        if match := self.claims.covering(sighting):
+            self._hits.add(case, match)
+        elif (key := (program, sighting.symptom, sighting.look)) not in self._reported:
+            self._reported.add(key)
+            kind = failure.symptom, case.phase, *(step.op for step in case.steps)
+            runner = CaseRunner(self.started, self.job)
+            suspect = suspect_of(runner, outcome, self._first_alike.get(kind))
+            self._first_alike.setdefault(kind, suspect)
+            history = list(self.started.history)
+            history[-1:] = [
+                (draw, list(ran)) for draw, ran in history[-1:]
+            ]  # That one still grows.
+            unlike = next(self.claims.fitting(sighting), None)
+            doubts = unlike.id if unlike else ""
+            result.suspects.append(replace(suspect, history=history, beside=beside, doubts=doubts))
+
+    def examine_hits(self, saved: float | None, earned: float) -> None:
+        began, seconds = time.monotonic(), math.inf if saved is None else saved + earned
+        with CaseRunner(self.started, self.job) as runner:
+            for doubted, outcome in self._hits.examine(runner, self.claims, seconds):
+                self.result.suspects.append(replace(suspect_of(runner, outcome), doubts=doubted))
+        self.result.to_examine = earned * bool(self._hits.counts) - (time.monotonic() - began)

@@ -1,0 +1,116 @@
+"""NumPy's functions that are a few primitives together, written as those."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from fuzzspec.errors import Unchecked
+from fuzzspec.model.wiring import normal_axes
+from fuzzspec.ops.contractions import VECDOT
+from fuzzspec.oracles.traced import composite, rule
+
+
+@composite(np.vecdot)
+def _vecdot(a: Any, b: Any, axis: int = -1) -> Any:
+    np.vecdot(a.estimate.value, b.estimate.value, axis=axis)  # einsum accepts more.
+    wiring = VECDOT.shapes.wiring((a.ndim, b.ndim), {"axis": axis})
+    lengths = wiring.lengths([a.shape, b.shape])
+    a, b = (
+        np.broadcast_to(x, [lengths[n] for n in own])
+        for x, own in zip((a, b), wiring.operands, strict=True)
+    )
+    return np.einsum(wiring.subscripts, np.conj(a), b)
+
+
+@composite(np.cross)
+def _cross(a: Any, b: Any, axis: int = -1) -> Any:
+    if (a.shape[axis], b.shape[axis]) != (3, 3):
+        raise Unchecked("only vectors of three have an agreed cross product")
+    return np.roll(a, -1, axis) * np.roll(b, 1, axis) - np.roll(a, 1, axis) * np.roll(b, -1, axis)
+
+
+@rule(np.trace)
+def _trace(x: Any, **options: int) -> Any:
+    return np.sum(np.diagonal(x, **options), -1)
+
+
+@composite(np.diff)
+def _diff(x: Any, n: int = 1, axis: int = -1) -> Any:
+    before = (slice(None),) * (axis % x.ndim)
+    for _ in range(n):
+        later, earlier = x[*before, 1:], x[*before, :-1]
+        x = later != earlier if x.estimate.dtype == "bool" else later - earlier
+    return x
+
+
+def _without_nan(x: Any, stand_in: float) -> Any:
+    return np.where(np.isnan(x), stand_in, x) if x.inexact else x
+
+
+@rule(np.nansum)
+def _nansum(x: Any, **options: Any) -> Any:
+    return np.sum(_without_nan(x, 0), **options)
+
+
+@composite(np.nanmean)
+def _nanmean(x: Any, **options: Any) -> Any:
+    return np.nansum(x, **options) / np.sum(~np.isnan(x), **options).cast(x.estimate.dtype)
+
+
+@rule(np.nanmax)
+def _nanmax(x: Any, **options: Any) -> Any:
+    largest = np.max(_without_nan(x, -np.inf), **options)
+    return np.where(np.all(np.isnan(x), **options), np.nan, largest) if x.inexact else largest
+
+
+@composite(np.median)
+def _median(x: Any, axis: Any = None, *, keepdims: bool = False) -> Any:
+    return _middle(x, axis, keepdims, lower=False)
+
+
+@composite(np.quantile)
+def _quantile(x: Any, q: float, axis: Any = None, *, method: str, keepdims: bool = False) -> Any:
+    if (q, method) != (0.5, "lower"):
+        raise NotImplementedError("the only quantile with a rule is the lower median")
+    return _middle(x, axis, keepdims, lower=True)
+
+
+def _middle(x: Any, axis: Any, keepdims: bool, *, lower: bool) -> Any:
+    axes = normal_axes(axis, x.ndim)
+    kept = [at for at in range(x.ndim) if at not in axes]
+    count = math.prod(x.shape[at] for at in axes)
+    if not count:
+        raise Unchecked("nothing has no agreed median")
+    lines: Any = np.reshape(np.transpose(x, (*kept, *axes)), [*(x.shape[at] for at in kept), count])
+    ordered = np.sort(lines)
+    middle = ordered[..., (count - 1) // 2]
+    if not (lower or count % 2):
+        middle = (middle + ordered[..., count // 2]) / 2
+    if x.inexact:
+        middle = np.where(np.any(np.isnan(lines), -1), np.nan, middle)
+    return np.expand_dims(middle, axes) if keepdims else middle
+
+
+@composite(np.linalg.norm)
+def _norm(x: Any, ord: Any = None, axis: Any = None, keepdims: bool = False) -> Any:
+    axes, sizes = normal_axes(axis, x.ndim), np.abs(x)
+    if not x.size and ord not in (None, 0, 1, 2, "fro"):
+        raise Unchecked("nothing has no agreed norm of this order")
+    if ord in (None, "fro") or (len(axes), ord) == (1, 2):
+        norm = np.sqrt(np.sum(sizes * sizes, axes, keepdims=True))
+    elif len(axes) == 2:
+        summed, other = axes if abs(ord) == 1 else axes[::-1]
+        if not x.shape[other]:
+            raise Unchecked("nothing has no agreed norm of this order")
+        norm = (np.max if ord > 0 else np.min)(
+            np.sum(sizes, summed, keepdims=True), other, keepdims=True
+        )
+    elif abs(ord) == np.inf:
+        norm = (np.max if ord > 0 else np.min)(sizes, axes, keepdims=True)
+    elif ord == 0:
+        norm = np.sum(x != 0, axes, keepdims=True)
+    else:
+        norm = np.sum(sizes if ord == 1 else np.power(sizes, ord), axes, keepdims=True)
+        norm = norm if ord == 1 else np.power(norm, 1 / ord)
+    return norm if keepdims else np.squeeze(norm, axes)

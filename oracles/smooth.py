@@ -1,0 +1,88 @@
+"""The bound of a continuous function, from its values at the corners of its arguments' bounds."""
+
+from collections.abc import Callable, Iterator, Sequence
+from itertools import product
+from typing import Any
+
+import numpy as np
+
+from fuzzspec.model.dtypes import REAL_PART, Array
+from fuzzspec.oracles.estimate import (
+    UNJUDGED,
+    Estimate,
+    any_inexact,
+    any_unknown,
+    overflowing,
+    overlaid,
+    stored,
+)
+from fuzzspec.oracles.traced import Arithmetic
+
+ULPS = 2  # For a library function, on top of the two that every stored result gets.
+_COMPLEX_WAYS = 1 + 1j, 1 - 1j, -1 + 1j, -1 - 1j
+
+
+def smooth(
+    function: Callable[..., Any],
+    operands: Sequence[Estimate],
+    arithmetic: Arithmetic,
+    *,
+    library: bool = True,
+) -> Estimate:
+    """A library function is a few ulps from that of arguments which are themselves one ulp off."""
+    precision, points = arithmetic.precision, [x.value for x in operands]
+    value = np.asarray(function(*points))
+    # A rewrite may work out another argument, as in exp(a + b), and round it to the dtype.
+    share = max(precision.unit, precision.eps * arithmetic.fused) * library
+    size, finite = np.abs(value), np.isfinite(value)
+    error, least, leaves_domain = np.zeros(value.shape), size, np.False_
+    for corner in _corners(operands, share):
+        nearby = function(*corner)
+        error = np.fmax(error, np.abs(nearby - value))
+        least = np.where(np.isnan(nearby), least, np.minimum(least, np.abs(nearby)))
+        leaves_domain = leaves_domain | (np.isnan(nearby) != np.isnan(value))
+    ordinary = np.isfinite(points[0]) & (points[0] != 0)
+    if library:  # Vector libraries flush subnormal results, even where arithmetic does not.
+        error = error + ULPS * max(precision.eps, precision.unit) * size + precision.smallest_normal
+    result = stored(value, error, precision)
+    inexact, real = any_inexact(*operands), not any(map(np.iscomplexobj, points))
+    doubt = any_unknown(*operands) | (inexact & leaves_domain)
+    if not real:
+        result.dtype = result.dtype if value.dtype.kind == "c" else REAL_PART[result.dtype]
+        for point in points:
+            doubt = doubt | ~np.isfinite(point)
+        return overlaid(result, doubt, value, UNJUDGED)
+    if not finite.all() or not ordinary.all():
+        special = _some(~np.isfinite(x) | (x == 0) for x in points)
+        result = overlaid(result, (value == 0) & special & ~np.asarray(inexact), value, 0.0)
+        # A pole, or an infinite argument. Any other infinity is an overflow of the reference.
+        at_a_pole = special | (least < 1e3)
+        result = overlaid(result, np.isnan(value) | (~finite & at_a_pole), value, 0.0)
+        doubt = doubt | (~finite & _some(x.errors() * 2 > np.abs(x.value) for x in operands))
+        doubt = doubt | (np.isinf(value) & inexact & np.isfinite(least))
+    if not arithmetic.fused:
+        result = overflowing(result, least, precision)
+    return overlaid(result, doubt, result.value, UNJUDGED) if np.any(doubt) else result
+
+
+def _some(masks: Iterator[Array]) -> Array:
+    return np.asarray(sum(masks), bool)
+
+
+def _corners(operands: Sequence[Estimate], share: float) -> Iterator[tuple[Array, ...]]:
+    if not share and all(x.error is None for x in operands):
+        return iter(())
+    return product(*(_ends(x, share) for x in operands))
+
+
+def _ends(x: Estimate, share: float) -> list[Array]:
+    slack = np.where(np.isfinite(x.value), x.errors() + share * np.abs(x.value), 0.0)
+    ways = _COMPLEX_WAYS if np.iscomplexobj(x.value) else (1, -1)
+    return [np.where(slack > 0, x.value + way * slack, x.value) for way in ways]
+
+
+def may_be_zero(x: Estimate) -> Any:
+    """Where it is zero with either sign, or may lie on either side of zero."""
+    if x.signed and x.error is None:
+        return False
+    return (np.abs(x.value) <= x.errors()) & ((x.errors() > 0) | (not x.signed))

@@ -1,0 +1,77 @@
+"""The plain forms of an op and its pairs with other ops, in the order in which to try them.
+
+A compiler sees few programs in a run. Drawn at random, they would leave out calls that every
+model makes.
+"""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from fuzzspec.model.case import Phase
+from fuzzspec.model.dtypes import DTYPES, INEXACT, KIND
+from fuzzspec.ops import OPS
+from fuzzspec.ops.parts.declaration import Op
+from fuzzspec.program.scope import Scope
+from fuzzspec.strategies.feeders import COMMON, ELEMENTWISE, feeders_of, group_of
+
+# Each of the first few is computed in a way of its own.
+_UNLIKE = ("float32", "int8", "bool", "float16", "int64", "float64", "uint8")
+_DTYPES = (*_UNLIKE, *(dtype for dtype in DTYPES if dtype not in _UNLIKE))
+_NUMBERS = (0, 1, -1, 2, 0.5)
+FIRST_PASS = 12  # The forms up to this rarity come before any program that is drawn freely.
+
+
+class Form(NamedTuple):
+    """What is settled about a program. Its shapes, options and layouts are still drawn."""
+
+    dtype: str
+    phase: Phase = "forward"
+    number: tuple[int, int | float] | None = None  # A place among the operands, and what it holds.
+    feeder: str = ""
+    twice: bool = False  # Both operands come from one tensor.
+    in_place: bool = False
+
+
+def forms_of(op: str, scope: Scope) -> tuple[list[Form], int]:
+    """The most ordinary first, and how many of them make the first pass."""
+    ranked = sorted(_with_rarities(OPS[op], scope), key=lambda pair: pair[0])
+    return [form for _, form in ranked], sum(rarity <= FIRST_PASS for rarity, _ in ranked)
+
+
+def _with_rarities(op: Op, scope: Scope) -> Iterator[tuple[float, Form]]:
+    dtypes = [x for x in _DTYPES if x in scope.dtypes and KIND[x] in op.kinds]
+    for rarity, dtype in enumerate(dtypes, 1):
+        yield rarity / 2, Form(dtype)
+        phases = scope.phases[1:] if KIND[dtype] == "f" and op.differentiable else ()
+        yield from ((rarity, Form(dtype, phase)) for phase in phases)
+        for place, domain in enumerate(op.operands):
+            if (
+                domain.number
+                and scope.scalars
+                and dtype != "bool"
+                and (place or scope.numbers_first)
+            ):
+                numbers = [x for x in _NUMBERS if dtype in INEXACT or isinstance(x, int)]
+                yield from ((2 * rarity, Form(dtype, number=(place, x))) for x in numbers)
+                yield from ((2 * rarity, Form(dtype, phase, (place, 2))) for phase in phases)
+        if op.operands[:1] == op.operands[1:2] != ():
+            yield 4 * rarity, Form(dtype, twice=True)
+        if scope.writes:
+            yield 4 * rarity, Form(dtype, in_place=True)
+        if op.operands and scope.max_steps > 1:
+            yield from _pairs(op, scope, dtype, rarity)
+
+
+def _pairs(op: Op, scope: Scope, dtype: str, rarity: int) -> Iterator[tuple[float, Form]]:
+    for feeder in feeders_of(scope.ops, dtype, False):
+        alike = group_of(feeder) == group_of(op)
+        # Arithmetic differs from dtype to dtype. The moving of elements hardly does.
+        by_dtype = rarity if alike and group_of(op) == ELEMENTWISE else rarity**2
+        if feeder.name in op.undoes:
+            yield 2 * by_dtype, Form(dtype, feeder=feeder.name)
+        elif feeder.name == op.reads:  # Nearly every write in a model takes a part of something.
+            for turn in range(1, 25):
+                yield turn / 2 * by_dtype, Form(dtype, feeder=feeder.name, in_place=scope.writes)
+        elif feeder.feeds >= COMMON or (alike and rarity == 1):
+            rareness = by_dtype * (1 if alike else 2) * (1 + 9 / feeder.feeds) ** 1.1
+            yield rareness, Form(dtype, feeder=feeder.name)
