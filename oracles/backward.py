@@ -7,7 +7,16 @@ import numpy as np
 
 from fuzzspec.model.case import GRADIENT_BEFORE
 from fuzzspec.model.dtypes import INEXACT, Array, float_format
-from fuzzspec.oracles.estimate import Estimate, Precision, exactly, is_tame, precision_of, unjudged
+from fuzzspec.oracles.estimate import (
+    UNJUDGED,
+    Estimate,
+    Precision,
+    exactly,
+    is_tame,
+    overlaid,
+    precision_of,
+    unjudged,
+)
 from fuzzspec.oracles.evaluation import Evaluation
 from fuzzspec.oracles.linear import added, summed
 from fuzzspec.oracles.traced import Arithmetic, Node, Traced
@@ -30,6 +39,10 @@ def gradients(forward: Evaluation, cotangents: Sequence[Array]) -> list[Estimate
     results = []
     for x in inputs:
         total = found.get(id(x.node)) or Estimate(np.zeros(x.shape), precision.dtype)
+        if not is_tame(
+            total
+        ):  # Where a derivative is infinite or has no value, each has its own way.
+            total = overlaid(total, ~np.isfinite(total.value), total.value, UNJUDGED)
         if case.phase == "accumulate":
             total = _added_to_buffer(total, precision)
         results.append(Estimate(total.value, x.estimate.dtype, total.error, total.admits))

@@ -1,5 +1,6 @@
 """Runs each step's reference on traced arrays, which carry bounds through the chain."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -10,7 +11,7 @@ import numpy as np
 import fuzzspec.oracles.rules  # noqa: F401
 from fuzzspec.errors import OracleFault, Unchecked
 from fuzzspec.model.case import INPUT_NAMES, Case
-from fuzzspec.model.dtypes import CARRIER, INEXACT, KIND, Array, extremes
+from fuzzspec.model.dtypes import CARRIER, HALVES, INEXACT, KIND, Array, extremes
 from fuzzspec.ops.parts.call import Call
 from fuzzspec.ops.parts.declaration import MOVING
 from fuzzspec.oracles.estimate import Estimate, Precision, cast, exactly, precision_of
@@ -59,8 +60,8 @@ class Evaluation:
             or any(np.count_nonzero(np.rint(x.value) != x.value) for x in self.inputs)
         )
 
-    def allowing_rewrites(self, precision: Precision) -> Precision:
-        exact = not self.fused or self.trusts_whole_numbers
+    def allowing_rewrites(self, precision: Precision, composite: bool = False) -> Precision:
+        exact = not (self.fused or composite) or self.trusts_whole_numbers
         return precision if exact else replace(precision, whole_limit=0)
 
     def run(self) -> None:
@@ -110,8 +111,11 @@ class Evaluation:
     def _finished(self, result: Traced, dtype: str, call: Call) -> Traced:
         """A compiler may fold away a step that only changes the sign of a zero for the next."""
         result = result.cast(dtype)
-        moves = call.op.family in MOVING
-        if result.estimate.signed and not (call.op.signs_zeros and (moves or not self.fused)):
+        arithmetic = result.arithmetic
+        folded = call.op.family not in MOVING and (
+            self.fused or (arithmetic.cancels and arithmetic.constants)
+        )
+        if result.estimate.signed and (folded or not call.op.signs_zeros):
             return Traced(replace(result.estimate, signed=False), result.arithmetic, result.node)
         return result
 
@@ -144,16 +148,19 @@ class Evaluation:
             # NumPy keeps half types in half. After a later step, that answer cannot be recognised.
             accumulator = dtype
         precision, cancels = precision_of(dtype, accumulator, self.flushes), semantics.cancels_terms
+        composite = call.op.rounds and call.op.reference not in RULES
         return Arithmetic(
-            self.allowing_rewrites(precision) if call.dtype in INEXACT else precision,
+            self.allowing_rewrites(precision, composite) if call.dtype in INEXACT else precision,
             self.regroups,
             cancels,
             cancels and self.case.repeats_a_value(),
             cancels
             and any(not x.operands or len(x.step.names) < len(x.operands) for x in self.calls),
             call.op.running_means,
-            fused=self.fused or (call.op.rounds and call.op.reference not in RULES),
+            fused=self.fused or composite,
             last_write_wins=semantics.last_write_wins,
+            stores_products=call.dtype in HALVES
+            and semantics.stores_products(call, math.prod(self.case.concrete(call.shape))),
         )
 
     def _options(self, call: Call) -> dict[str, Any]:

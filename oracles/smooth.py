@@ -32,8 +32,7 @@ def smooth(
     """A library function is a few ulps from that of arguments which are themselves one ulp off."""
     precision, points = arithmetic.precision, [x.value for x in operands]
     value = np.asarray(function(*points))
-    # A rewrite may work out another argument, as in exp(a + b), and round it to the dtype.
-    share = max(precision.unit, precision.eps * arithmetic.fused) * library
+    share = max(precision.unit, precision.eps) * library
     size, finite = np.abs(value), np.isfinite(value)
     error, least, leaves_domain = np.zeros(value.shape), size, np.False_
     for corner in _corners(operands, share):
@@ -43,12 +42,13 @@ def smooth(
         leaves_domain = leaves_domain | (np.isnan(nearby) != np.isnan(value))
     ordinary = np.isfinite(points[0]) & (points[0] != 0)
     if library:  # Vector libraries flush subnormal results, even where arithmetic does not.
-        error = error + ULPS * max(precision.eps, precision.unit) * size + precision.smallest_normal
+        error = error + ULPS * share * size + precision.smallest_normal
     result = stored(value, error, precision)
     inexact, real = any_inexact(*operands), not any(map(np.iscomplexobj, points))
     doubt = any_unknown(*operands) | (inexact & leaves_domain)
     if not real:
         result.dtype = result.dtype if value.dtype.kind == "c" else REAL_PART[result.dtype]
+        doubt = doubt | (error > np.maximum(size, 1) / 16)  # A branch point or a cut is close.
         for point in points:
             doubt = doubt | ~np.isfinite(point)
         return overlaid(result, doubt, value, UNJUDGED)

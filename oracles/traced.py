@@ -56,6 +56,7 @@ class Arithmetic:
     ties: str = "any"
     fused: bool = False  # It may be merged with other steps, and need not store its result.
     last_write_wins: bool = True
+    stores_products: bool = False
 
 
 class Node(NamedTuple):

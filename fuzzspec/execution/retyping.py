@@ -45,7 +45,7 @@ def allowance(prepared: PreparedCase, at: int, dtypes: Sequence[str]) -> Allowan
         if not readings and _is_coarser(dtype, expected.dtype):
             return Allowance(limit.reason, [_any_values(expected, dtype)])
         makers = [prepared.program.calls[step] for step in _makers(prepared, at)]
-        staged = any(len(call.operands) > 2 for call in makers)
+        staged = any(map(_has_stages, makers))
         return Allowance(limit.reason, [*estimates, _converted(expected, dtype, staged)])
     return Allowance(readings[0].limit.reason, estimates) if readings else None
 
@@ -102,9 +102,11 @@ def _readings(prepared: PreparedCase) -> Iterator[_Reading]:
 
 def _evaluated(prepared: PreparedCase, reading: _Reading, at: int) -> Estimate:
     unknown = _any_values(prepared.expectation.results[at], reading.dtypes[at])
-    pairs = zip(reading.calls, prepared.program.calls, strict=True)
+    pairs = list(zip(reading.calls, prepared.program.calls, strict=True))
     if any(_is_lower_kind(new.dtype, old.dtype) for new, old in pairs):
         return unknown
+    if any(new.dtype != old.dtype and _has_stages(new) for new, old in pairs[:-1]):
+        return unknown  # Later steps may bring its uncertain high bits down.
     try:
         expectation = expectation_of(
             prepared.case, reading.calls, prepared.inputs.values, prepared.program.target
@@ -129,6 +131,10 @@ def _converted(expected: Estimate, dtype: str, staged: bool) -> Estimate:
 def _any_values(like: Estimate, dtype: str) -> Estimate:
     """It asks only for the shape."""
     return Estimate(np.zeros(like.value.shape), dtype, np.full(like.value.shape, UNJUDGED))
+
+
+def _has_stages(call: Call) -> bool:
+    return call.op.family == "contraction" and len(call.operands) > 2
 
 
 def _is_lower_kind(dtype: str, than: str) -> bool:

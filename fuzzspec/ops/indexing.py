@@ -37,6 +37,12 @@ def _in_range(reference: Callable[..., Any]) -> Callable[..., Any]:
     return checked
 
 
+def _take(x: Any, indices: Any, axis: int | None = None) -> Any:
+    if axis is not None and not x.shape[axis]:  # NumPy lets it pass if the result is empty.
+        raise Unchecked("an empty axis has no element to take")
+    return np.take(x, indices, axis)
+
+
 def _getitem(x: Any, *arrays: Any, index: str) -> Any:
     return x[key_of(index, arrays)]
 
@@ -127,8 +133,10 @@ class _Writing(ShapeRule):
 
 
 def _aliasing(call: Call) -> Aliasing:
-    """NumPy gives a single element as a scalar."""
-    return "never" if call.operands[1:] else "always" if call.shape else "on some targets"
+    """NumPy gives a single element as a scalar, and torch takes a 0-d index for an integer."""
+    if call.operands[1:]:
+        return "never" if all(call.ranks[1:]) else "on some targets"
+    return "always" if call.shape else "on some targets"
 
 
 def _write(name: str, reference: Callable[..., Any], shapes: ShapeRule, **rest: Any) -> Op:
@@ -186,7 +194,7 @@ DECLARED = [
     Op(
         "take",
         "view",
-        _in_range(np.take),
+        _in_range(_take),
         ShapeRule(_taken, sampled_from(_TAKING)),
         (ANY, Index()),
         {"indices": Position(), "axis": Axis()},

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from fuzzspec.errors import Unchecked
 from fuzzspec.model.lengths import sliced
 from fuzzspec.model.wiring import Malformed, Wiring, normal_axes, one_axis
 from fuzzspec.ops.logic import TRUTH
@@ -34,26 +35,24 @@ def _moments(x: Any, ddof: int = 0, **options: Any) -> tuple[Any, Any]:
     return np.mean(x, **options), np.var(x, ddof=ddof, **options)
 
 
-def _shifted(x: Any, axis: Any) -> tuple[Any, Any]:
-    """Less its maximum, so that no exponential overflows, and that maximum."""
-    peak = np.max(x, axis, keepdims=True) if x.size else np.sum(x, axis, keepdims=True)
-    return x - peak, peak
+def _shifted(x: Any, axis: Any) -> Any:
+    """Less its maximum, so that no exponential overflows."""
+    if not (x.size if axis is None else x.shape[axis]):
+        raise Unchecked("nothing has no agreed softmax")
+    return x - np.max(x, axis, keepdims=True)
 
 
 def _logsumexp(x: Any, axis: Any = None, keepdims: bool = False) -> Any:
-    shifted, peak = _shifted(x, axis)
-    total = np.log(np.sum(np.exp(shifted), axis, keepdims=True)) + peak
-    total = np.where(np.isinf(peak), peak, total)
-    return total if keepdims else np.squeeze(total, axis)
+    return np.logaddexp.reduce(x, axis=axis, keepdims=keepdims)
 
 
 def _softmax(x: Any, axis: Any = None) -> Any:
-    powers = np.exp(_shifted(x, axis)[0])
+    powers = np.exp(_shifted(x, axis))
     return powers / np.sum(powers, axis, keepdims=True)
 
 
 def _log_softmax(x: Any, axis: Any = None) -> Any:
-    shifted, _ = _shifted(x, axis)
+    shifted = _shifted(x, axis)
     return shifted - np.log(np.sum(np.exp(shifted), axis, keepdims=True))
 
 

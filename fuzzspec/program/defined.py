@@ -38,9 +38,9 @@ def reached_by_gradients(calls: Sequence[Call]) -> set[Argument]:
     reached: set[Argument] = set(calls[-1].names)
     for call in reversed(calls):
         if not reached.isdisjoint(call.names):
-            if not call.op.differentiable and KIND[call.result_dtypes[0]] == "f":
+            if not call.differentiable and KIND[call.result_dtypes[0]] == "f":
                 return set()  # Frameworks refuse, even if the gradient has another way.
-            if call.op.differentiable and KIND[call.dtype] == "f":
+            if call.differentiable and KIND[call.dtype] == "f":
                 pairs = zip(call.step.args, call.op.operands, strict=False)
                 reached.update(arg for arg, domain in pairs if not domain.steering_dtype)
     return reached

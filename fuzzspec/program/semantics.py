@@ -36,6 +36,10 @@ class Semantics:
         """Whether subnormal numbers may become zero in this program."""
         return self.flushes_to_zero
 
+    def stores_products(self, call: Call, results: int) -> bool:
+        """Whether a contraction may round each product to its dtype before it adds them up."""
+        return False
+
     def accumulator(self, step: Step, dtype: str) -> str:
         """The narrowest dtype in which the op may hold partial results."""
         # In NumPy, dtype= names the accumulator too.
@@ -67,6 +71,9 @@ class Semantics:
         """Of a mean, a variance or a quotient, for integers and bool."""
         return "float64"
 
+    def float_for(self, dtype: str) -> str:
+        return self.floats_for_integers[(8, 16, 32, 64).index(bits(dtype))]
+
     def result_dtype(self, step: Step, operands: Sequence[Operand]) -> str:
         """The dtype that the step computes in. For var and std it may be complex."""
         if step.dtype is not None:
@@ -78,7 +85,7 @@ class Semantics:
         if dtype in INEXACT or rule in ("common", "first"):
             return dtype
         if rule == "floating":
-            return self.floats_for_integers[(8, 16, 32, 64).index(bits(dtype))]
+            return self.float_for(dtype)
         return self.sum_dtype(step, dtype) if rule == "total" else self.mean_dtype(step, dtype)
 
 

@@ -1,11 +1,12 @@
 """JAX under jit."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from fuzzspec.model.dtypes import DTYPES, INEXACT, KIND, bits
 from fuzzspec.model.step import Step
 from fuzzspec.ops import OPS, SCANS
-from fuzzspec.ops.parts.call import Call
+from fuzzspec.ops.parts.call import Call, Operand
 from fuzzspec.targets.base import Target
 from fuzzspec.targets.jax_limits import LIMITS
 from fuzzspec.targets.spec import TargetSpec
@@ -23,7 +24,8 @@ if not jax.jit(lambda x: isinstance(x, jax.core.Tracer))(0):
     raise RuntimeError("jit is switched off here")
 """
 EXPONENTIALS = ("logsumexp", "softmax", "log_softmax")
-METHODS = ["all", "any", "argmax", "argmin", "argsort", "astype", "clip", "conj", "copy", "cumprod", "cumsum", "diagonal", "dot", "max", "mean", "min", "prod", "repeat", "round", "searchsorted", "sort", "squeeze", "std", "sum", "take", "trace", "var"]
+METHODS = """all any argmax argmin argsort astype clip conj copy cumprod cumsum diagonal dot
+    max mean min prod repeat round searchsorted sort squeeze std sum take trace var""".split()
 
 
 class JaxTarget(Target):
@@ -65,6 +67,14 @@ class JaxTarget(Target):
         if (left in INEXACT) != (right in INEXACT):
             return left if left in INEXACT else right
         return super().promoted(left, right)
+
+    def result_dtype(self, step: Step, operands: Sequence[Operand]) -> str:
+        dtype = super().result_dtype(step, operands)
+        return (
+            self.mean_dtype(step, dtype)
+            if step.op == "convolve" and dtype not in INEXACT
+            else dtype
+        )
 
     def mean_dtype(self, step: Step, dtype: str) -> str:
         return "float64" if KIND[dtype] != "b" and bits(dtype) == 64 else "float32"

@@ -1,6 +1,6 @@
 """What JAX cannot express, or refuses on purpose."""
 
-from fuzzspec.targets.limits import Limit, has_dtype
+from fuzzspec.targets.limits import Limit, has_dtype, has_far_number
 
 NO_BOOL_ADDED = Limit(
     "JAX adds no bool into part of an array",
@@ -9,4 +9,17 @@ NO_BOOL_ADDED = Limit(
     r"add does not accept dtype bool",
     source="`_add_at` in `jax/_src/numpy/ufuncs.py`, which converts bool to avoid it",
 )
-LIMITS: tuple[Limit, ...] = (NO_BOOL_ADDED,)
+LIMITS: tuple[Limit, ...] = (
+    NO_BOOL_ADDED,
+    Limit(
+        "JAX gives a Python number the dtype of the array, even if that cannot hold it",
+        when=has_far_number,
+        source="Its rules for weakly typed values",
+    ),
+    Limit(
+        "JAX's searchsorted gives int32",
+        ["searchsorted"],
+        gives=["int32"],
+        source="`searchsorted` in `lax_numpy.py`, which takes int64 only for a longer array",
+    ),
+)

@@ -4,7 +4,9 @@ import re
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
 
-from fuzzspec.model.dtypes import KIND
+import numpy as np
+
+from fuzzspec.model.dtypes import KIND, Array
 from fuzzspec.model.lengths import Length
 from fuzzspec.ops.parts.call import Call
 
@@ -74,6 +76,14 @@ def has_option(*names: str) -> Callable[[Call], bool]:
 def has_far_number(call: Call) -> bool:
     """Whether a Python number lies outside the dtype."""
     return any(x.scalar is not None and not call.holds(x.scalar) for x in call.operands)
+
+
+def has_crossed_bounds(_: Array, low: Array, high: Array | None = None) -> bool:
+    return high is not None and bool(np.any(low > high))
+
+
+def has_nan(*arrays: Array) -> bool:
+    return any(np.isnan(array).any() for array in arrays)
 
 
 def mixes_dtypes(call: Call) -> bool:

@@ -4,12 +4,11 @@ from typing import ClassVar
 
 from fuzzspec.model.case import GRADIENT_BEFORE, PHASES, Layout
 from fuzzspec.model.step import Step
-from fuzzspec.model.wiring import normal_axes
 from fuzzspec.ops import OPS, SCANS
-from fuzzspec.targets.base import Target
 from fuzzspec.targets.mxnet_limits import HYBRID_LIMITS, LIMITS, MOST_AXES
+from fuzzspec.targets.mxnet_spelling import MXNetSpelling
 from fuzzspec.targets.spec import TargetSpec
-from fuzzspec.targets.spelling import Body, Spelling, function_source, indented
+from fuzzspec.targets.spelling import Body, function_source, indented
 
 PROBE = """
 version, device = mx.__version__, str(ctx)
@@ -17,7 +16,11 @@ if ctx.device_type == "gpu" and not mx.context.num_gpus():
     raise RuntimeError("MXNet finds no CUDA device")
 mx.np.zeros(1, ctx=ctx).asnumpy()
 """
-FIRST_RELEASE_WITH = {"kron": (2, 0)}
+# Some of these are there, but only pass their arguments on to NumPy.
+LACKS = """vecdot convolve cumprod count_nonzero nansum nanmean nanmax logsumexp nextafter conj real
+    imag exp2 signbit take_along_axis searchsorted add_at""".split()
+NEW_IN_2 = """kron cross median floor_divide fmod fmax fmin gcd logaddexp logical_and logical_or
+    logical_xor left_shift right_shift triu""".split()
 POISON = """\
 def poison():
     # Sorting leaves its input in the workspace that later operators share.
@@ -25,18 +28,18 @@ def poison():
 """
 
 
-class MXNetTarget(Target):
+class MXNetTarget(MXNetSpelling):
     module, package = "mx.np", "mxnet"
     backends = ("", "hybrid")
     has_gpu = True
     dtypes = ("float32", "float64", "int32", "int64", "float16", "int8", "uint8", "bool")
     phases = PHASES
     strides, permuted = ("offset",), False  # Any other view is a copy.
-    more_ops, numbers_first = OPS.keys() - {"cumprod"}, True  # 2.0 only passes that on to NumPy.
-    broadcast_spellings = ("like",)
+    more_ops, numbers_first = OPS, True
+    last_write_wins = False
     half_accumulators = (*SCANS, "var", "std", "moments")  # As in NumPy.
     # Every reduction infers its dtype so, although cumsum's docstring promises int64.
-    unwidened = ("sum", "prod", *SCANS)
+    unwidened = ("sum", "prod", "trace", *SCANS)
     floats_for_integers = ("float16", "float32", "float32", "float32")
     tied_gradient = "whole"
     limits = LIMITS
@@ -62,11 +65,11 @@ class MXNetTarget(Target):
         self.hybrid = spec.backend == "hybrid"
         if self.hybrid:
             self.limits = (*LIMITS, *HYBRID_LIMITS)
-            self.specialisation = "shapes"
+            self.specialisation, self.needs_an_input = "shapes", True
             self.audit = f"block._cached_op is None and 'ran unhybridized' or {self.audit}"
 
     def has_op(self, op: str) -> bool:
-        return self.release >= FIRST_RELEASE_WITH.get(op, ())
+        return op not in LACKS and (self.release >= (2, 0) or op not in NEW_IN_2)
 
     def can_slice(self, layout: Layout) -> bool:
         """Only a slice of the first axis needs no kernel."""
@@ -86,45 +89,6 @@ class MXNetTarget(Target):
 
     def mean_dtype(self, step: Step, dtype: str) -> str:
         return "float32"
-
-    @property
-    def symbolic(self) -> bool:
-        """Release 1 traces a block with symbols, through a namespace that it passes in."""
-        return self.hybrid and self.release < (2, 0)
-
-    def spell(self, step: Spelling) -> str:
-        source = super().spell(step)
-        if self.symbolic:
-            return source.replace("mx.np.", "F.np.").replace("mx.nd.", "F.")
-        return source
-
-    def spell_moments(self, step: Spelling) -> str:
-        axis, rank = step.call.step.axis, step.call.ranks[0]
-        axes = f", axes={normal_axes(axis, rank)}"
-        moments = f"mx.nd.moments({step.args[0]}.as_nd_ndarray(){axes}{step.keywords('axis')})"
-        # The older interface has no 0-d results, and gives shape (1,) in their place.
-        suffix = ".as_np_ndarray()" + ".reshape(())" * (not step.call.shape)
-        mean, var = step.result.split(", ")
-        return f"{step.result} = {moments}\n{mean}{suffix}, {var}{suffix}"
-
-    def spell_reshape(self, step: Spelling) -> str:
-        return f"{step.args[0]}.reshape({step.options['shape']})"
-
-    def spell_take(self, step: Spelling) -> str:
-        return f"{step.args[0]}[{step.index()}]"
-
-    def spell_full(self, step: Spelling) -> str:
-        return self.function_call("full", step)[:-1] + ", ctx=ctx)"
-
-    def spell_broadcast(self, step: Spelling) -> str:
-        (x,), shape = step.args, step.options["shape"]
-        if step.call.step.via != "like":
-            return f"mx.np.broadcast_to({x}, {shape})"
-        like = f'mx.np.zeros({shape}, "{step.call.dtype}", ctx=ctx).as_nd_ndarray()'
-        return f"mx.nd.broadcast_like({x}.as_nd_ndarray(), {like}).as_np_ndarray()"
-
-    def copy(self, tensor: str) -> str:
-        return f"{tensor}.copy()"
 
     def graph(self, body: Body) -> str:
         if not self.hybrid:

@@ -1,12 +1,23 @@
 """What MXNet cannot express, or refuses on purpose."""
 
 from fuzzspec.model.dtypes import KIND
+from fuzzspec.ops import OPS
 from fuzzspec.ops.parts.call import Call
-from fuzzspec.targets.limits import CONTRACTIONS, WRITES, Limit, has_dtype, mixes_dtypes
+from fuzzspec.targets.limits import (
+    CONTRACTIONS,
+    WRITES,
+    Limit,
+    has_crossed_bounds,
+    has_dtype,
+    has_kind,
+    has_option,
+    mixes_dtypes,
+)
 
 MOST_AXES = 5  # Of the kernels that are compiled once for each rank.
 _DOTS = ("tensordot", "dot", "inner")
-_NO_BOOL = r"Unknown type enum 7|This operation does not support bool"
+_ELEMENTWISE = [name for name, op in OPS.items() if op.family == "elementwise"]
+_NO_BOOL = r"Unknown type enum 7|does not support bool"
 _TYPE_SWITCH = "`MSHADOW_TYPE_SWITCH` in `mshadow/base.h` has no bool. Which ops use it is observed"
 
 
@@ -42,10 +53,10 @@ LIMITS: tuple[Limit, ...] = (
         source="Their signatures",
     ),
     Limit(
-        "MXNet's slicing, kron and where stop at five axes",
-        ["take", *WRITES, "kron", "where"],
+        "MXNet's kernels for each rank stop at five axes",
+        ["take", "getitem", *WRITES, "kron", "where", "diff", "median", "pad", "nonzero"],
         lambda call: _most_axes(call) > MOST_AXES,
-        r"ndim=\d+ ?too large|<= broadcast: ?:MAX_DIM",
+        r"ndim=\d+ ?too large|<= broadcast: ?:MAX_DIM|cannot larger than 5",
         source="The check in `NumpyWhereOpForward`. For the others, observed only",
     ),
     Limit(
@@ -64,14 +75,15 @@ LIMITS: tuple[Limit, ...] = (
     ),
     Limit(
         "MXNet's arithmetic stops at five runs of axes that broadcast alike",
-        ["add", "subtract", "multiply"],
+        _ELEMENTWISE,
         lambda call: _most_axes(call) > MOST_AXES,
         r"Too many broadcast dimensions",
         source="The check on the compacted shapes, beside `BinaryBroadcastCompute`",
     ),
     Limit(
         "MXNet has no kernel for bool in these ops",
-        ["var", "std", "moments", "transpose", "flip", "roll", "kron", *WRITES],
+        ["var", "std", "moments", "transpose", "flip", "roll", "kron", *WRITES]
+        + "diagonal diff moveaxis trace tril triu unique maximum minimum fmax fmin sort argsort eye".split(),
         has_dtype("bool"),
         _NO_BOOL,
         source=_TYPE_SWITCH,
@@ -108,11 +120,84 @@ LIMITS: tuple[Limit, ...] = (
         source="The check in tensordot's kernel, and `MSHADOW_REAL_TYPE_SWITCH`",
     ),
     Limit(
-        "MXNet's contractions and where take operands of one dtype only",
-        (*CONTRACTIONS, "outer", "kron", "where"),
+        "these ops of MXNet take operands of one dtype only",
+        (
+            *CONTRACTIONS,
+            *"outer kron cross where copysign fmax fmin fmod gcd lcm maximum minimum stack concatenate".split(),
+        ),
         mixes_dtypes,
-        r"Incompatible attr in node .*input: expected [a-z]\w+, got [a-z]",
+        r"Incompatible attr in node .*input: expected [a-z]\w+, got [a-z]|Non-uniform data type",
         source="`ElemwiseType` in `np_kron.cc`. The others raise the same error",
+    ),
+    Limit(
+        "MXNet divides no integers of two dtypes",
+        ["divide"],
+        lambda call: mixes_dtypes(call) and not has_kind("f")(call),
+        r"not implemented yet",
+        source="Observed only",
+    ),
+    Limit(
+        "MXNet's remainder by zero is zero",
+        ["remainder", "fmod"],
+        values=lambda _, divisor: not divisor.all(),
+        source="`mod` and `fmod` in `mshadow_op.h`",
+    ),
+    Limit(
+        "MXNet's clip takes numbers as its bounds",
+        ["clip"],
+        lambda call: any(x.scalar is None for x in call.operands[1:]),
+        source="Its docstring",
+    ),
+    Limit(
+        "MXNet's clip has no rule for an upper bound below the lower one",
+        ["clip"],
+        values=has_crossed_bounds,
+        source="The array API standard, which leaves that open",
+    ),
+    Limit(
+        "MXNet's softmax needs an axis",
+        ["softmax", "log_softmax"],
+        lambda call: call.step.axis is None,
+        source="Their signatures",
+    ),
+    Limit(
+        "MXNet's norm has no negative order",
+        ["norm"],
+        lambda call: "-" in str(call.options["ord"]),
+        source="Its docstring, which promises only the Frobenius norm",
+    ),
+    Limit(
+        "MXNet has no kernel for float16 in these ops",
+        ["sort", "argsort", "round", "norm"],
+        has_dtype("float16"),
+        r"not support `?float16|only supports 32-bit and 64-bit floating point",
+        source="Observed only",
+    ),
+    Limit(
+        "MXNet's median of float16 is float32",
+        ["median"],
+        has_dtype("float16"),
+        gives=["float32"],
+        source="`NumpyPercentileType`",
+    ),
+    Limit(
+        "MXNet's median has no gradient",
+        ["median"],
+        backward=True,
+        source="`_npi_percentile`, which is registered with zeros for one",
+    ),
+    Limit(
+        "MXNet has no padding that wraps",
+        ["pad"],
+        lambda call: call.options["mode"] == "wrap",
+        source="Its check of modes",
+    ),
+    Limit(
+        "MXNet's padding has a gradient only if it is constant",
+        ["pad"],
+        has_option("mode"),
+        backward=True,
+        source="The check in its backward kernel",
     ),
 )
 

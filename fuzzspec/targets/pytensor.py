@@ -1,17 +1,19 @@
 """PyTensor, with each of its linkers and with rewrites and in-place optimisation on."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 from fuzzspec.errors import UsageError
 from fuzzspec.model.dtypes import INEXACT
+from fuzzspec.model.step import Step
 from fuzzspec.ops import OPS, SCANS
-from fuzzspec.ops.parts.call import Call
+from fuzzspec.ops.parts.call import Operand
 from fuzzspec.program.scope import Specialisation
-from fuzzspec.targets.base import Target
 from fuzzspec.targets.jax_limits import NO_BOOL_ADDED
-from fuzzspec.targets.limits import Limit, has_dtype, sums_integers_alone
+from fuzzspec.targets.limits import Limit
+from fuzzspec.targets.pytensor_limits import LIMITS, NUMBA_LIMIT
+from fuzzspec.targets.pytensor_spelling import LACKS, PyTensorSpelling
 from fuzzspec.targets.spec import TargetSpec
-from fuzzspec.targets.spelling import Body, Function, Spelling
+from fuzzspec.targets.spelling import Body
 
 MODES = {
     "py": 'pytensor.Mode(linker="py", optimizer="fast_run")',
@@ -41,51 +43,13 @@ C_AUDIT = """(lambda ops: ops and "ran in Python, not C: " + ", ".join(sorted(op
     for node, thunk in zip(compute.vm.nodes, compute.vm.thunks) if not hasattr(thunk, "cthunk")
 })"""
 
-FUNCTIONS = {"multiply": Function("mul"), "subtract": Function("sub"), "negative": Function("neg")}
 
-
-def _sums_a_diagonal_of_integers(call: Call) -> bool:
-    operands = call.wiring.operands if call.wiring and call.dtype not in INEXACT else ()
-    return any(len(set(labels)) < len(labels) for labels in operands)
-
-
-LIMITS = (
-    Limit(
-        "PyTensor's kron refuses operands whose ranks sum to less than 3",
-        ["kron"],
-        lambda call: sum(call.ranks) < 3,
-        r"kron: inputs dimensions must sum to 3 or more",
-        source="The check in `KroneckerProduct`",
-    ),
-    Limit(
-        "pt.einsum sums a lone or repeated subscript with pt.sum, which widens integers to 64 bits",
-        ["einsum"],
-        lambda call: sums_integers_alone(call) or _sums_a_diagonal_of_integers(call),
-        gives=["int64", "uint64"],
-        source="`sum_uniques` and `sum_repeats` in `pytensor/tensor/einsum.py`",
-    ),
-    Limit(
-        "PyTensor's running totals take no dtype",
-        SCANS,
-        lambda call: call.step.dtype,
-        source="The signatures of `cumsum` and `cumprod`",
-    ),
-)
-NUMBA_LIMIT = Limit(
-    "Numba has no float16",
-    when=has_dtype("float16"),
-    source="`numba/np/numpy_support.py`, which skips every float16 loop",
-)
-
-
-class PyTensorTarget(Target):
+class PyTensorTarget(PyTensorSpelling):
     module, package = "pt", "pytensor"
     backends = ("", "py", "c", "numba", "jax")
     has_gpu = raises_in_python = True
     phases = ("forward", "backward")
     more_ops, numbers_first = OPS, True
-    function_names: Mapping[str, Function] = FUNCTIONS
-    broadcast_spellings = ("alloc", "second")
     half_accumulators = (*SCANS, "var", "std", "moments")  # As in NumPy.
     unwidened = SCANS  # The op declares its result to have the type of its input.
     adds_integers_first = True  # As mean's acc_dtype is documented.
@@ -96,7 +60,9 @@ class PyTensorTarget(Target):
     limits: Sequence[Limit] = LIMITS
     preload = "import pytensor.tensor"
     specialisation: Specialisation = "graph"
-    compiler_frames = r"pytensor/(compile/(function/types|maker)|graph/rewriting|link/c/cmodule)"
+    compiler_frames = (
+        r"pytensor/(compile/(function/types|maker)|graph/rewriting|link/c/cmodule)|in _built"
+    )
 
     def __init__(self, spec: TargetSpec, device_index: int = 0) -> None:
         super().__init__(spec)
@@ -115,7 +81,8 @@ class PyTensorTarget(Target):
             self.imports += '\npytensor.config.cxx = ""'
             self.large = False
         self.probe = PROBE
-        self.cases_per_program, self.compile_budget = (24, 0) if linker == "py" else (800, 50)
+        self.cases_per_program, self.compile_budget = (12, 0) if linker == "py" else (96, 50)
+        self.programs_per_graph = 1 if linker == "py" else 8
         if linker == "c":
             self.probe, self.audit = C_PROBE + self.probe, C_AUDIT
         elif linker == "jax":
@@ -126,7 +93,8 @@ class PyTensorTarget(Target):
             self.preload += ", jax"
             self.probe = "device = jax.config.jax_default_device.device_kind" + self.probe
             self.audit = "not hasattr(compute.vm.jit_fn, 'lower') and 'ran without jit'"
-            self.specialisation, self.cases_per_program, self.compile_budget = "shapes", 16, 120
+            self.specialisation, self.cases_per_program, self.compile_budget = "shapes", 12, 120
+            self.last_write_wins = False
             self.flushes_to_zero, self.limits = True, (*LIMITS, NO_BOOL_ADDED)
             self.compiler_frames += r"|jax/_src/(compiler|interpreters)"
         elif linker != "py":
@@ -144,43 +112,16 @@ class PyTensorTarget(Target):
         return [f"pytensor=={version}", "setuptools<66" if old else "setuptools", *extras]
 
     def has_op(self, op: str) -> bool:
-        return op != "inner"
+        return op not in LACKS
+
+    def result_dtype(self, step: Step, operands: Sequence[Operand]) -> str:
+        dtype = super().result_dtype(step, operands)
+        if step.op in ("floor", "ceil", "trunc") and dtype not in INEXACT:  # As before NumPy 2.1.
+            return self.float_for(dtype)
+        return dtype
 
     def siblings(self) -> list[str]:
         return [backend for backend in MODES if backend != (self.linker or "numba")]
-
-    def spell(self, step: Spelling) -> str:
-        # PyTensor gives a Python number a dtype of its own, which would take part in promotion.
-        step.args = [
-            arg if operand.scalar is None else f"np.{step.call.dtype}({arg})"
-            for arg, operand in zip(step.args, step.call.operands, strict=True)
-        ]
-        return super().spell(step)
-
-    def spell_kron(self, step: Spelling) -> str:
-        return self.function_call("slinalg.kron" if self.release < (2, 19) else "linalg.kron", step)
-
-    def spell_reshape(self, step: Spelling) -> str:
-        return f"{step.args[0]}.reshape({step.options['shape']})"
-
-    def spell_flip(self, step: Spelling) -> str:
-        axis = int(step.options["axis"]) % step.call.ranks[0]
-        return f"{step.args[0]}[{':, ' * axis}::-1]"
-
-    def spell_take(self, step: Spelling) -> str:
-        return f"{step.args[0]}[{step.index()}]"
-
-    def spell_broadcast(self, step: Spelling) -> str:
-        (x,), shape, via = step.args, step.options["shape"], step.call.step.via
-        if via == "alloc":
-            return f"pt.alloc({x}, *{shape})"
-        if via == "second":
-            return f"pt.second(pt.zeros({shape}), {x})"
-        return f"pt.broadcast_to({x}, {shape})"
-
-    def spell_write(self, step: Spelling) -> str:
-        name = "set_subtensor" if step.call.step.op == "set_part" else "inc_subtensor"
-        return f"pt.{name}({step.args[0]}[{step.index()}], {step.args[1]})"
 
     def graph(self, body: Body) -> str:
         tensors = zip(body.inputs + body.cotangents, body.types + body.result_types, strict=False)
@@ -200,8 +141,10 @@ class PyTensorTarget(Target):
             )
             results.append("*gradients")
         inputs = ", ".join(body.inputs + body.cotangents + body.sizes)
-        unused = ', on_unused_input="ignore"' if body.cotangents or body.sizes else ""
-        lines.append(f"compute = pytensor.function([{inputs}], [{', '.join(results)}]{unused})")
+        results_source = ", ".join(results)
+        lines.append(
+            f'compute = pytensor.function([{inputs}], [{results_source}], on_unused_input="ignore")'
+        )
         return "\n".join(lines) + "\n"
 
     def invocation(self, body: Body) -> list[str]:

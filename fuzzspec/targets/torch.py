@@ -105,6 +105,10 @@ class TorchTarget(TorchSpelling):
             call.dtype == "bfloat16" and multiplies_matrices(call) for call in calls
         )
 
+    def stores_products(self, call: Call, results: int) -> bool:
+        """These multiply and then sum: tensordot for one number, if an operand is strided."""
+        return call.op.name == "vecdot" or (call.op.name == "tensordot" and results == 1)
+
     def promoted(self, left: str, right: str) -> str:
         """The higher kind wins whatever its width, so int64 times float32 is float32."""
         low, high = sorted((left, right), key=lambda dtype: KIND_ORDER[KIND[dtype]])

@@ -1,11 +1,16 @@
 """What torch cannot express, or refuses on purpose."""
 
+import numpy as np
+
 from fuzzspec.model.dtypes import KIND
 from fuzzspec.ops.parts.call import Call
 from fuzzspec.targets.limits import (
     CONTRACTIONS,
     Limit,
+    has_dtype,
     has_kind,
+    has_nan,
+    has_option,
     mixes_dtypes,
     reduced_lengths,
     sums_integers_alone,
@@ -33,6 +38,21 @@ def _broadcasts_a_contracted_axis(call: Call) -> bool:
     )
 
 
+def _pads_in_a_way_that_it_lacks(call: Call) -> bool:
+    mode, widths = call.options["mode"], call.options["pad_width"]
+    padded = len(widths) - next(
+        (at for at, pair in enumerate(widths) if any(pair)), len(widths) - 1
+    )
+    return mode == "symmetric" or (mode != "constant" and (padded > 3 or len(widths) > padded + 2))
+
+
+def _steps_backward(call: Call) -> bool:
+    return any(
+        item.count(":") == 2 and "-" in item.rpartition(":")[2]
+        for item in call.step.index.split(",")
+    )
+
+
 LIMITS: tuple[Limit, ...] = (
     Limit(
         "torch.dot takes 1-D tensors only",
@@ -56,7 +76,7 @@ LIMITS: tuple[Limit, ...] = (
     ),
     Limit(
         "torch gives complex32, which NumPy lacks, for float16 with a 0-d complex tensor",
-        ["add", "subtract", "multiply", "where", "inner"],
+        ["add", "subtract", "multiply", "divide", "power", "where", "inner", "equal", "not_equal"],
         _gives_complex_half,
         source="The docstring of `elementwise_dtypes` in `torch/_prims_common`",
     ),
@@ -75,11 +95,11 @@ LIMITS: tuple[Limit, ...] = (
         source="`einsum` in `Linear.cpp`, and the docstring of `torch.sum`",
     ),
     Limit(
-        "torch.tensordot broadcasts a contracted axis of length 1, as its documentation says",
-        ["tensordot"],
+        "torch.tensordot broadcasts a contracted axis of length 1, as vecdot does",
+        ["tensordot", "vecdot"],
         _broadcasts_a_contracted_axis,
         accepts=True,
-        source="Its docstring, and `tensordot` in `Linear.cpp`",
+        source="Their docstrings, and `tensordot` in `Linear.cpp`",
     ),
     Limit(
         "torch has no contraction of bool",
@@ -100,6 +120,104 @@ LIMITS: tuple[Limit, ...] = (
         has_kind("b"),
         r"does not support bool input|arg(max|min)\w*\" not implemented for 'Bool'",
         source="The dtypes in their `OpInfo`",
+    ),
+    Limit(
+        "torch's vecdot and cross take operands of one dtype, and vecdot no integers",
+        ["vecdot", "cross"],
+        lambda call: mixes_dtypes(call) or (call.op.name == "vecdot" and has_kind("iu")(call)),
+        source="Their checks of arguments. The docstring of `vecdot` lists integers all the same",
+    ),
+    Limit(
+        "torch's cross takes operands of one rank",
+        ["cross"],
+        lambda call: len(set(call.ranks)) > 1,
+        source="Its check of arguments",
+    ),
+    Limit(
+        "torch's all and any give uint8 for uint8",
+        ["all", "any"],
+        has_dtype("uint8"),
+        gives=["uint8"],
+        source="Their docstrings",
+    ),
+    Limit(
+        "torch's median takes one dim, and keepdim only with it",
+        ["median"],
+        lambda call: (
+            isinstance(call.step.axis, tuple) or (call.step.keepdims and call.step.axis is None)
+        ),
+        source="The two signatures in its docstring",
+    ),
+    Limit(
+        "torch's softmax needs a dim",
+        ["softmax", "log_softmax"],
+        lambda call: call.step.axis is None,
+        source="Their signatures",
+    ),
+    Limit(
+        "torch's count_nonzero has no keepdim, its eye no k, and its linspace no endpoint",
+        ["count_nonzero", "eye", "linspace"],
+        has_option("keepdims", "k", "endpoint"),
+        source="Their signatures",
+    ),
+    Limit(
+        "torch's nansum and nanmean take no complex numbers on the CPU",
+        ["nansum", "nanmean"],
+        has_kind("c"),
+        r"does not support complex inputs",
+        source="The check in `nansum_out`",
+    ),
+    Limit(
+        "torch has no trace, and no padding but constant, of bool",
+        ["trace", "pad"],
+        has_dtype("bool"),
+        r"(trace|pad\dd)\w*\\?\" not implemented for \\?'Bool",
+        source="Observed only",
+    ),
+    Limit(
+        "torch.imag takes complex tensors only",
+        ["imag"],
+        has_kind("biuf"),
+        source="Its docstring",
+    ),
+    Limit(
+        "torch has no derivative of a Python number's remainder",
+        ["remainder"],
+        lambda call: call.operands[0].scalar is not None,
+        r"derivative for aten::remainder is not implemented",
+        backward=True,
+        source="Observed only",
+    ),
+    Limit(
+        "torch has no symmetric padding, and its other modes take at most three padded axes and two before them",
+        ["pad"],
+        _pads_in_a_way_that_it_lacks,
+        source="The docstring of `torch.nn.functional.pad`",
+    ),
+    Limit(
+        "torch reflects and wraps an axis once at most, and repeats no edge of an empty tensor",
+        ["pad"],
+        has_option("mode"),
+        r"Padding size should be less than|wrapping around more than once|possibly 0 batch size",
+        source="The docstrings of `ReflectionPad1d` and `CircularPad1d`, and the check of empty input",
+    ),
+    Limit(
+        "torch has no slice with a negative step",
+        ["getitem", "setitem", "add_at"],
+        _steps_backward,
+        source="Its check that a step is greater than zero",
+    ),
+    Limit(
+        "torch's searchsorted wants an increasing sequence, and so no NaN in it",
+        ["searchsorted"],
+        values=lambda line, _: has_nan(line),
+        source="Its docstring",
+    ),
+    Limit(
+        "torch's unique keeps every NaN",
+        ["unique"],
+        values=lambda x: np.isnan(x).sum() > 1,
+        source="The array API standard, which asks for that",
     ),
 )
 

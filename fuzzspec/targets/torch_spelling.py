@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from fuzzspec.model.dtypes import KIND
 from fuzzspec.ops import OPS, SCANS
 from fuzzspec.ops.parts.call import Call
 from fuzzspec.ops.parts.index import ARRAYS, array_count
@@ -41,14 +42,18 @@ _ELEMENTWISE = {name for name, op in OPS.items() if op.family == "elementwise"}
 _WITHOUT_OUT = {"real", "imag", "conj", "astype", "isnan", "isinf", "isfinite"}
 WITHOUT_IN_PLACE = {*_WITHOUT_OUT, "maximum", "minimum", "fmax", "fmin", "logaddexp", "signbit"}
 METHODS = (_ELEMENTWISE - {"real", "imag", "astype", "where"}) | {
-    *["dot", "kron", "matmul", "inner", "outer", "sum", "prod", "mean", "var", "std", "max", "min", "argmax", "argmin", "cumsum", "cumprod", "all", "any", "count_nonzero", "nansum", "nanmean", "diff", "logsumexp", "softmax", "log_softmax", "flip", "squeeze", "expand_dims", "roll", "repeat", "tile", "tril", "triu", "diagonal", "copy", "take_along_axis", "argsort"]
+    *"""dot kron matmul inner outer sum prod mean var std max min argmax argmin cumsum
+    cumprod all any count_nonzero nansum nanmean diff logsumexp softmax log_softmax
+    flip squeeze expand_dims roll repeat tile tril triu diagonal copy take_along_axis
+    argsort""".split()
 }
 OUTS = (_ELEMENTWISE - _WITHOUT_OUT) | {
-    *["matmul", "outer", "kron", "cross", "cumsum", "cumprod", "max", "min", "logsumexp", "concatenate", "stack", "tril", "triu", "take_along_axis"]
+    *"""matmul outer kron cross cumsum cumprod max min logsumexp concatenate stack tril
+    triu take_along_axis""".split()
 }
 # The operands that have to be tensors, so that a Python number is made one.
 _TENSORS = dict.fromkeys(
-    ["maximum", "minimum", "fmax", "fmin", "hypot", "arctan2", "nextafter", "logaddexp", "gcd", "lcm"], (0, 1)
+    """maximum minimum fmax fmin hypot arctan2 nextafter logaddexp gcd lcm""".split(), (0, 1)
 ) | dict.fromkeys(["copysign", "fmod"], (0,))
 
 
@@ -93,6 +98,8 @@ class TorchSpelling(Target):
         name, call = step.call.op.name, step.call
         if name in COMPARISONS and step.is_number(0):
             return step.with_operator()
+        if name == "sign" and KIND[call.dtype] == "c":
+            return self.function_call("sgn", step)
         places = _TENSORS.get(name, ())
         if name == "clip" and not all(map(step.is_number, range(1, len(step.args)))):
             places = (1, 2)  # Its bounds are all numbers or all tensors.
@@ -114,6 +121,12 @@ class TorchSpelling(Target):
     def spell_moments(self, step: Spelling) -> str:
         mean, var = step.result.split(", ")
         return f"{var}, {mean} = {self.spell_reduction(step)}\n{step.result}"
+
+    def spell_trace(self, step: Spelling) -> str:
+        """torch.trace takes only a matrix, and no offset."""
+        if step.options or step.call.ranks != (2,):
+            return self.function_call("diagonal", step) + ".sum(-1)"
+        return self.function_call("trace", step)
 
     def spell_median(self, step: Spelling) -> str:
         return self.function_call("median", step) + ".values" * ("axis" in step.options)

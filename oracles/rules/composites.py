@@ -8,6 +8,7 @@ import numpy as np
 from fuzzspec.errors import Unchecked
 from fuzzspec.model.wiring import normal_axes
 from fuzzspec.ops.contractions import VECDOT
+from fuzzspec.oracles.rules.reducing import Reduction
 from fuzzspec.oracles.traced import composite, rule
 
 
@@ -114,3 +115,15 @@ def _norm(x: Any, ord: Any = None, axis: Any = None, keepdims: bool = False) -> 
         norm = np.sum(sizes if ord == 1 else np.power(sizes, ord), axes, keepdims=True)
         norm = norm if ord == 1 else np.power(norm, 1 / ord)
     return norm if keepdims else np.squeeze(norm, axes)
+
+
+@composite(np.logaddexp.reduce)
+def _logsumexp(x: Any, axis: Any = 0, keepdims: bool = False) -> Any:
+    """Kernels take the gradient from the rounded result."""
+    over, still = Reduction(x, axis, keepdims), x.constant(x.estimate)
+    peak = (np.max if x.size else np.sum)(still, over.axes, keepdims=True)
+    total = np.log(np.sum(np.exp(still - peak), over.axes, keepdims=True)) + peak
+    result = np.where(np.isinf(peak), peak, total).estimate
+    return over.result(
+        result, lambda g: (g * np.exp(g.constant(x.estimate) - g.constant(result))).estimate
+    )

@@ -33,6 +33,7 @@ def _contracted(op: Op, *args: Any, **options: Any) -> Traced:
     apply = partial(_applied, partial(op.reference, *leading, **op.arguments((), options)[1]))
     # Only an op that takes any number of operands can be done in steps.
     staged = op.fewest_operands is not None and wiring.has_stages(shapes)
+    staged |= first.arithmetic.stores_products
     if not first.inexact:
         return exact_result(apply(*(x.value for x in operands)), *arrays)
     lengths = wiring.lengths(shapes)

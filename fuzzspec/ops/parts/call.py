@@ -50,6 +50,11 @@ class Call:
         return self.op.aliases if isinstance(self.op.aliases, str) else self.op.aliases(self)
 
     @property
+    def differentiable(self) -> bool:
+        given = self.step.options.items()
+        return self.op.differentiable and all(self.op.options[k].has_gradient(x) for k, x in given)
+
+    @property
     def is_ragged(self) -> bool:
         """Whether the values decide the shape of its result, or of the part that it writes."""
         return bool(self.wiring and self.wiring.ragged) or "m" in self.step.options.get("index", "")

@@ -93,7 +93,8 @@ def part_wiring(ranks: Ranks, index: str) -> Wiring:
     """The operands are an array and then those of the index."""
     rank, arrays = ranks[0], ranks[1:]
     placed = _placed(index, rank, arrays)
-    if arrays and any(isinstance(x, int) for x in key_of(index, [""] * len(arrays))):
+    integers = any(isinstance(x, int) for x in key_of(index, [""] * len(arrays)))
+    if (arrays and integers) or (arrays[1:] and not all(arrays)):
         raise Malformed("frameworks differ on where an integer beside an array puts its axes")
     shared = tuple(range(rank, rank + max(arrays, default=0)))
     masked = [axes for item, axes in placed if item == "m"]

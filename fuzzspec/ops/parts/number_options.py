@@ -132,6 +132,9 @@ class Order(Option):
             yield f"{name} given", f"{name} is given"
         yield f"~{name} {value}", f"{name} is {value}"
 
+    def has_gradient(self, value: Any) -> bool:
+        return value != 0  # That is a count.
+
     def for_call(self, value: Any) -> Any:
         return float(value) if value in ("inf", "-inf") else value
 

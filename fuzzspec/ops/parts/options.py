@@ -55,6 +55,9 @@ class Option:
         """As NumPy takes it, where a file cannot hold that."""
         return value
 
+    def has_gradient(self, value: Any) -> bool:
+        return True
+
     def undefined(self, value: Any, call: Call) -> str | None:
         return None
 

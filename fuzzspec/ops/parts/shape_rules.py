@@ -92,7 +92,14 @@ class ShapeRule:
 
     def _options(self, draw: DrawFn, room: Room, op: "Op", ranks: Ranks) -> dict[str, Any]:
         drawn = {name: x for name, x in op.options.items() if not isinstance(x, Lengths)}
-        return {name: option.draw(draw, ranks, room) for name, option in drawn.items()}
+        # With many options, chance alone would seldom leave them all out.
+        plain = len(drawn) - len(op.required) > 3 and draw(chance(0.15))
+        return {
+            name: option.default
+            if plain and not option.required
+            else option.draw(draw, ranks, room)
+            for name, option in drawn.items()
+        }
 
 
 def giving(draft: Draft, wiring: Wiring, result: Shape, room: Room) -> Draft | None:

@@ -1,0 +1,106 @@
+"""What PyTensor cannot express, or refuses on purpose."""
+
+from fuzzspec.model.dtypes import INEXACT
+from fuzzspec.ops import SCANS
+from fuzzspec.ops.parts.call import Call
+from fuzzspec.targets.limits import (
+    Limit,
+    has_crossed_bounds,
+    has_dtype,
+    has_kind,
+    has_option,
+    mixes_dtypes,
+    sums_integers_alone,
+)
+
+
+def _sums_a_diagonal_of_integers(call: Call) -> bool:
+    operands = call.wiring.operands if call.wiring and call.dtype not in INEXACT else ()
+    return any(len(set(labels)) < len(labels) for labels in operands)
+
+
+def _mixes_bool(call: Call) -> bool:
+    return mixes_dtypes(call) and "bool" in call.dtypes
+
+
+LIMITS = (
+    Limit(
+        "PyTensor's kron refuses operands whose ranks sum to less than 3",
+        ["kron"],
+        lambda call: sum(call.ranks) < 3,
+        r"kron: inputs dimensions must sum to 3 or more",
+        source="The check in `KroneckerProduct`",
+    ),
+    Limit(
+        "pt.einsum sums a lone or repeated subscript with pt.sum, which widens integers to 64 bits",
+        ["einsum"],
+        lambda call: sums_integers_alone(call) or _sums_a_diagonal_of_integers(call),
+        gives=["int64", "uint64"],
+        source="`sum_uniques` and `sum_repeats` in `pytensor/tensor/einsum.py`",
+    ),
+    Limit(
+        "PyTensor's running totals take no dtype",
+        SCANS,
+        lambda call: call.step.dtype,
+        source="The signatures of `cumsum` and `cumprod`",
+    ),
+    Limit(
+        "PyTensor's vecdot has no axis, its round no decimals, and its median no keepdims",
+        ["vecdot", "round", "median"],
+        lambda call: (
+            has_option("decimals", "keepdims")(call)
+            or (call.op.name == "vecdot" and has_option("axis")(call))
+        ),
+        source="Their signatures",
+    ),
+    Limit(
+        "PyTensor's clip needs both bounds",
+        ["clip"],
+        lambda call: len(call.operands) < 3,
+        source="Its signature",
+    ),
+    Limit(
+        "PyTensor's logical functions are its bitwise ones, and so agree for bool only",
+        ["logical_and", "logical_or", "logical_xor", "logical_not"],
+        has_kind("iufc"),
+        source="The docstrings of `and_`, `or_`, `xor` and `invert`",
+    ),
+    Limit(
+        "PyTensor's clip lets the lower bound win over an upper one that is below it",
+        ["clip"],
+        values=has_crossed_bounds,
+        source="`Clip` in `pytensor/scalar/basic.py`, which says that it differs from NumPy",
+    ),
+    Limit(
+        "PyTensor's norm of more than two axes is that of each matrix",
+        ["norm"],
+        lambda call: call.ranks[0] > 2 and call.step.axis is None,
+        source="Its docstring",
+    ),
+    Limit(
+        "PyTensor's median of floats and small integers is float32 at least",
+        ["median"],
+        lambda call: call.dtypes.isdisjoint(["float32", "float64"]),
+        gives=["float32"],
+        source="`median`, which divides by a float32 constant",
+    ),
+    Limit(
+        "PyTensor rounds floats only",
+        ["round"],
+        has_kind("iu"),
+        source="`same_out_float_only`, its rule for dtypes",
+    ),
+    Limit(
+        "PyTensor takes no sign of a complex number, no difference of bool, and no bits of bool with an integer",
+        ["sign", "diff", "bitwise_and", "bitwise_or", "bitwise_xor"],
+        lambda call: {"sign": has_kind("c"), "diff": has_kind("b")}.get(call.op.name, _mixes_bool)(
+            call
+        ),
+        source="The rules for dtypes of `Sign`, `Sub` and `BinaryBitOp`",
+    ),
+)
+NUMBA_LIMIT = Limit(
+    "Numba has no float16",
+    when=has_dtype("float16"),
+    source="`numba/np/numpy_support.py`, which skips every float16 loop",
+)
