@@ -1,6 +1,7 @@
 """A reference value together with how far a correct kernel may be from it."""
 
-from collections.abc import Callable
+import operator
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cache, reduce
 from typing import Any
@@ -140,13 +141,17 @@ def judged_unless(doubt: Array | np.bool | bool, value: Any, dtype: str = "") ->
     return Estimate(value, dtype or value.dtype.name, error)
 
 
+def anywhere(masks: Iterable[Any]) -> Any:
+    """Where one of some masks that broadcast is set. False for none."""
+    return reduce(operator.or_, masks, np.False_)
+
+
 def any_unknown(*operands: Estimate) -> Any:
-    """Where an element of operands that broadcast is unknown in one of them."""
-    return reduce(np.logical_or, (x.unknown() for x in operands if x.error is not None), False)
+    return anywhere(x.unknown() for x in operands if x.error is not None)
 
 
 def any_inexact(*operands: Estimate) -> Any:
-    return reduce(np.logical_or, (x.error > 0 for x in operands if x.error is not None), False)
+    return anywhere(x.error > 0 for x in operands if x.error is not None)
 
 
 def overflowing(result: Estimate, least: Array, precision: Precision) -> Estimate:

@@ -121,7 +121,7 @@ class Evaluation:
 
     def _made(self, call: Call, arithmetic: Arithmetic) -> Traced:
         like = Traced(exactly(np.empty(0, CARRIER[call.dtype]), call.dtype), arithmetic)
-        return RULES[call.op.reference](like, **self._options(call))
+        return RULES[call.op.reference](like, **call.op.arguments((), self._options(call))[1])
 
     def _operands(self, call: Call, arithmetic: Arithmetic) -> list[Traced]:
         found, operands = [], []

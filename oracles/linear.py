@@ -3,7 +3,6 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import reduce
 
 import numpy as np
 
@@ -13,6 +12,7 @@ from fuzzspec.oracles.estimate import (
     UNJUDGED,
     Estimate,
     Precision,
+    anywhere,
     finite_part,
     is_tame,
     overlaid,
@@ -116,9 +116,7 @@ def _with_nonfinite(op: LinearOp, operands: Sequence[Estimate], precision: Preci
     in_order = not (op.staged or op.regrouped)
     settled = np.isinf(value) & np.isfinite(finite.errors()) & (reached == certain) & in_order
     if not op.skips_zeros:  # What may be zero may turn an infinity into NaN.
-        settled &= ~np.asarray(
-            reduce(np.logical_or, [np.abs(x.value) <= x.errors() for x in operands])
-        )
+        settled &= ~anywhere(np.abs(x.value) <= x.errors() for x in operands)
     settled = (settled | from_nan) & (KIND[precision.dtype] != "c")
     result = overlaid(finite, reached > 0, value, np.where(settled, 0.0, ANY_NONFINITE))
     # Zero times a non-finite number is NaN, or 0 for a kernel that skips zeros.

@@ -12,6 +12,7 @@ from fuzzspec.oracles.estimate import (
     Estimate,
     any_inexact,
     any_unknown,
+    anywhere,
     overflowing,
     overlaid,
     stored,
@@ -53,20 +54,16 @@ def smooth(
             doubt = doubt | ~np.isfinite(point)
         return overlaid(result, doubt, value, UNJUDGED)
     if not finite.all() or not ordinary.all():
-        special = _some(~np.isfinite(x) | (x == 0) for x in points)
-        result = overlaid(result, (value == 0) & special & ~np.asarray(inexact), value, 0.0)
+        special = anywhere(~np.isfinite(x) | (x == 0) for x in points)
+        result = overlaid(result, (value == 0) & special & ~inexact, value, 0.0)
         # A pole, or an infinite argument. Any other infinity is an overflow of the reference.
         at_a_pole = special | (least < 1e3)
         result = overlaid(result, np.isnan(value) | (~finite & at_a_pole), value, 0.0)
-        doubt = doubt | (~finite & _some(x.errors() * 2 > np.abs(x.value) for x in operands))
+        doubt = doubt | (~finite & anywhere(x.errors() * 2 > np.abs(x.value) for x in operands))
         doubt = doubt | (np.isinf(value) & inexact & np.isfinite(least))
     if not arithmetic.fused:
         result = overflowing(result, least, precision)
     return overlaid(result, doubt, result.value, UNJUDGED) if np.any(doubt) else result
-
-
-def _some(masks: Iterator[Array]) -> Array:
-    return np.asarray(sum(masks), bool)
 
 
 def _corners(operands: Sequence[Estimate], share: float) -> Iterator[tuple[Array, ...]]:

@@ -8,18 +8,19 @@ from fuzzspec.model.case import INPUT_NAMES, STEP_NAMES, Case, Input, Phase
 from fuzzspec.model.dtypes import KIND
 from fuzzspec.model.lengths import Shape
 from fuzzspec.model.step import Argument, Step
+from fuzzspec.model.wiring import Malformed
 from fuzzspec.ops import OPS
 from fuzzspec.ops.parts.declaration import Op
 from fuzzspec.ops.parts.domains import ANY, Domain, Holding
 from fuzzspec.ops.parts.drawing import Room, below, chance, dtypes_among, pick
 from fuzzspec.ops.parts.index import shifted
-from fuzzspec.ops.parts.shape_rules import Draft
+from fuzzspec.ops.parts.shape_rules import Draft, giving
 from fuzzspec.ops.shapes import COPY, TRANSPOSE
 from fuzzspec.program.editing import with_compact_sizes, with_lengths_replaced
 from fuzzspec.program.scope import Scope
 from fuzzspec.strategies import feeders
 from fuzzspec.strategies.forms import Form
-from fuzzspec.strategies.layouts import draw_layout, draw_offset_layout
+from fuzzspec.strategies.layouts import OWN_LAYOUT, draw_layout, draw_offset_layout
 from fuzzspec.strategies.mistakes import spoiled
 from fuzzspec.strategies.operands import Number, drawn_numbers, unified, with_one_whole
 
@@ -40,10 +41,14 @@ class Builder:
         self.reusable: dict[str, tuple[Shape, str]] = {}
         self.promised = 0  # Operands that have been asked for, less those that a step gives.
         self.mixed = False
+        self.ready: Draft | None = None  # Of the last step's feeder, if that was drawn first.
+        self.laid_out = OWN_LAYOUT  # The chance that an input has a layout of its own.
 
     def program(self, op: Op, form: Form | None) -> Case:
         draw, draft, args = self.draw, self._last_draft(op, form), None
         self.mixed = form is None and draw(chance(0.1))
+        if form and form.feeder and feeders.both_move(op, OPS[form.feeder]):
+            draft, self.laid_out = self._after(OPS[form.feeder], op), 0.8
         if not form and self.phase == "forward" and self.scope.refusals and draw(chance(0.025)):
             draft, self.spare_steps = spoiled(draw, op, draft), 0
         elif op.operands[:1] == op.operands[1:2] != () and (
@@ -61,6 +66,34 @@ class Builder:
         for name, length in self.room.defined.items():
             case = with_lengths_replaced(case, {name: length})
         return with_compact_sizes(case)
+
+    def _after(self, feeder: Op, op: Op) -> Draft:
+        """From a feeder that is drawn first, as some of its calls give only one rank.
+
+        What it moves has several axes, or its order would be no other than that in memory.
+        """
+        room, ranks = self.room, self.room.ranks
+        room.named, room.ranks = 0, tuple(rank for rank in ranks if rank > 1) or (2,)
+        first = self._last_draft(feeder)
+        plain = {
+            k: x if k in feeder.required else feeder.defaults[k] for k, x in first.options.items()
+        }
+        first = (
+            first._replace(options=plain)
+            if len(first.shapes) == 1 and self.draw(chance(0.4))
+            else first
+        )
+        try:
+            wiring = feeder.shapes.wiring(tuple(map(len, first.shapes)), first.options)
+            room.ranks = (len(wiring.result),) if len(wiring.result) in self.scope.ranks else ranks
+            draft = self._last_draft(op)
+            if len(draft.shapes[0]) == len(wiring.result) and not wiring.ragged:
+                self.ready = giving(first, wiring, draft.shapes[0], room)
+            return draft
+        except Malformed:
+            return self._last_draft(op)
+        finally:
+            room.ranks = ranks
 
     def _last_draft(self, op: Op, form: Form | None = None) -> Draft:
         room, needs = self.room, form.number[0] + 1 if form and form.number else 0
@@ -275,7 +308,9 @@ class Builder:
     def _feeder(self, op: Op, shape: Shape) -> Draft | None:
         """A call of `op` whose result has `shape`."""
         room = self.room
-        room.feeding, named = True, room.named
+        room.feeding, named, ready, self.ready = True, room.named, self.ready, None
+        if ready and not self.scope.is_too_new(op.name, ready.options):
+            return ready
         for _ in range(2 * TRIES):
             draft = op.shapes.draft(self.draw, room, op, shape)
             fits = draft and all(len(needed) <= HIGHEST_RANK for needed in draft.shapes)
@@ -285,7 +320,7 @@ class Builder:
         return None
 
     def _input(self, shape: Shape, holding: Holding) -> str:
-        layout = draw_layout(self.draw, len(shape), self.scope)
+        layout = draw_layout(self.draw, len(shape), self.scope, self.laid_out)
         self.inputs.append(
             Input(shape, holding.dtype, layout=layout, within=holding.within, made=holding.made)
         )

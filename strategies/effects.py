@@ -119,6 +119,6 @@ def _with_update(draw: DrawFn, case: Case, at: int, scope: Scope) -> Case:
     if op.reads and array_count(options["index"]):
         return case
     alike = [other for other in names if values[other] == values[name] and not op.reads]
-    other: Argument = pick(draw, [2, 1, 3, 2, *alike[:2]])
-    update = op.step((name, other), name, **options)
+    others: list[Argument] = [2, 1, 3, 2, *alike[:2]]
+    update = op.step((name, pick(draw, others)), name, **options)
     return rebuilt(case, case.named_inputs(), dict([*steps[:at], ("update", update), *steps[at:]]))

@@ -22,6 +22,11 @@ def group_of(op: Op) -> int:
     return ELEMENTWISE if op.family == "elementwise" else COMBINING
 
 
+def both_move(consumer: Op, feeder: Op) -> bool:
+    """Whether each only moves the elements of its one operand of data."""
+    return all(op.family in MOVING and len(op.operands) == 1 for op in (consumer, feeder))
+
+
 def gives_truth(op: Op) -> bool:
     return op.results[0].dtype == "bool"
 

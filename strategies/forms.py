@@ -4,13 +4,18 @@ A compiler sees few programs in a run. Drawn at random, they would leave out cal
 model makes.
 """
 
+from bisect import bisect
 from collections.abc import Iterator
+from itertools import accumulate
 from typing import NamedTuple
+
+from hypothesis.strategies import DrawFn
 
 from fuzzspec.model.case import Phase
 from fuzzspec.model.dtypes import DTYPES, INEXACT, KIND
 from fuzzspec.ops import OPS
 from fuzzspec.ops.parts.declaration import Op
+from fuzzspec.ops.parts.drawing import below
 from fuzzspec.program.scope import Scope
 from fuzzspec.strategies.feeders import COMMON, ELEMENTWISE, feeders_of, group_of
 
@@ -32,10 +37,20 @@ class Form(NamedTuple):
     in_place: bool = False
 
 
-def forms_of(op: str, scope: Scope) -> tuple[list[Form], int]:
-    """The most ordinary first, and how many of them make the first pass."""
-    ranked = sorted(_with_rarities(OPS[op], scope), key=lambda pair: pair[0])
-    return [form for _, form in ranked], sum(rarity <= FIRST_PASS for rarity, _ in ranked)
+class Forms:
+    """Those of one op."""
+
+    def __init__(self, op: str, scope: Scope) -> None:
+        ranked = sorted(_with_rarities(OPS[op], scope), key=lambda pair: pair[0])
+        self.in_order = [form for _, form in ranked]  # The most ordinary first.
+        self.first_pass = sum(rarity <= FIRST_PASS for rarity, _ in ranked)
+        # A pair holds far more programs than a plain call does.
+        weights = ((1 if form.feeder else 0.25) / rarity for rarity, form in ranked)
+        self._totals = list(accumulate(weights))
+
+    def drawn(self, draw: DrawFn) -> Form:
+        """Any of them, the ordinary ones more often."""
+        return self.in_order[bisect(self._totals, draw(below(4096)) / 4096 * self._totals[-1])]
 
 
 def _with_rarities(op: Op, scope: Scope) -> Iterator[tuple[float, Form]]:
@@ -66,12 +81,12 @@ def _pairs(op: Op, scope: Scope, dtype: str, rarity: int) -> Iterator[tuple[floa
     for feeder in feeders_of(scope.ops, dtype, False):
         alike = group_of(feeder) == group_of(op)
         # Arithmetic differs from dtype to dtype. The moving of elements hardly does.
-        by_dtype = rarity if alike and group_of(op) == ELEMENTWISE else rarity**2
+        by_dtype = rarity if alike and group_of(op) == ELEMENTWISE else rarity**3
         if feeder.name in op.undoes:
             yield 2 * by_dtype, Form(dtype, feeder=feeder.name)
         elif feeder.name == op.reads:  # Nearly every write in a model takes a part of something.
             for turn in range(1, 25):
-                yield turn / 2 * by_dtype, Form(dtype, feeder=feeder.name, in_place=scope.writes)
+                yield turn / 16 * by_dtype, Form(dtype, feeder=feeder.name, in_place=scope.writes)
         elif feeder.feeds >= COMMON or (alike and rarity == 1):
-            rareness = by_dtype * (1 if alike else 2) * (1 + 9 / feeder.feeds) ** 1.1
+            rareness = by_dtype * (1 if alike else 3) * 8 / feeder.feeds**0.6
             yield rareness, Form(dtype, feeder=feeder.name)

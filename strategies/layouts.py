@@ -7,8 +7,12 @@ from fuzzspec.ops.parts.drawing import below, chance, pick, shuffled
 from fuzzspec.program.scope import Scope
 
 
-def draw_layout(draw: DrawFn, rank: int, scope: Scope) -> Layout:
-    if not rank or not draw(chance(0.45)):
+OWN_LAYOUT = 0.45
+
+
+def draw_layout(draw: DrawFn, rank: int, scope: Scope, own: float = OWN_LAYOUT) -> Layout:
+    """`own` is the chance that it is not the plain one."""
+    if not rank or not draw(chance(own)):
         return PLAIN_LAYOUT
     order: tuple[int, ...] = ()
     if rank > 1 and scope.permuted and draw(chance(0.55)):

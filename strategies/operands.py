@@ -29,7 +29,7 @@ def drawn_numbers(
     ]
     if given and given[0] in places:
         numbers = dict([given])
-    elif places and draw(chance(0.25)):
+    elif len(places) > 0 and draw(chance(0.25)):
         at = pick(draw, [places[-1], *places])
         numbers = {at: _number(draw, op, draft, at, dtype)}
     else:

@@ -23,6 +23,7 @@ from fuzzspec.strategies.forms import Form
 LENGTHS = weighted((1, 56), (2, 20), (3, 11), (4, 6), (5, 3), (7, 2), (9, 1), (12, 1))
 # Rewrites and fusion are what a compiler adds, so it gets more chains.
 COMPILED_LENGTHS = weighted((1, 3), (2, 5), (3, 5), (4, 3), (6, 2), (8, 1), (12, 1))
+FORM_RANKS = ((1,), (1, 2), (2,), (2, 3), range(8))
 
 
 @st.composite
@@ -40,8 +41,9 @@ def programs(
     steps = 1
     if form is None:
         steps = min(draw(COMPILED_LENGTHS if compiled else LENGTHS), scope.max_steps)
-    elif compiled and draw(chance(0.7)):
-        room.ranks = tuple(rank for rank in scope.ranks if rank in (1, 2)) or scope.ranks
+    elif compiled:
+        steps += 2 * (bool(form.feeder) and draw(chance(0.3)))
+        room.ranks = tuple(filter(scope.ranks.__contains__, pick(draw, FORM_RANKS))) or scope.ranks
     case = Builder(draw, scope, room, phase, steps - 1).program(declared, form)
     if phase != "forward":
         return _spelled(draw, _with_constants(draw, case), scope)

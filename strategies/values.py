@@ -57,7 +57,7 @@ class Values:
     def _name(self, draw: DrawFn) -> str:
         if self.extremes and draw(chance(0.4 if self.elementwise else 0.14)):
             return pick(draw, ELEMENTWISE if self.elementwise else EXTREME)
-        if self.suited and draw(chance(0.5)):
+        if len(self.suited) > 0 and draw(chance(0.5)):
             return pick(draw, self.suited)
         return draw(MODERATE)
 

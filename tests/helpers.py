@@ -48,8 +48,8 @@ def passes(estimate, actual):
     return mismatch_of(estimate, actual, actual.dtype.name) is None
 
 
-def drawn_cases(op, count, scope=EVERYTHING):
-    draw, strategy = seeded(f"tests/{op}"), programs(op, scope)
+def drawn_cases(op, count, scope=EVERYTHING, form=None):
+    draw, strategy = seeded(f"tests/{op}"), programs(op, scope, form=form)
     for _ in range(count):
         program = draw(strategy)
         calls = calls_of(program)

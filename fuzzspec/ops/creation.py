@@ -8,7 +8,7 @@ import numpy as np
 
 from fuzzspec.model.limits import LARGEST_AXIS
 from fuzzspec.model.wiring import Malformed, Wiring
-from fuzzspec.ops.parts.declaration import Op
+from fuzzspec.ops.parts.declaration import Arguments, Op
 from fuzzspec.ops.parts.number_options import Element, Number
 from fuzzspec.ops.parts.options import Dtype, Flag, Option, Ranks
 from fuzzspec.ops.parts.shape_rules import CREATE, ShapeRule, stated
@@ -29,8 +29,12 @@ def _spaced(ranks: Ranks, num: int) -> Wiring:
     return stated(ranks, (num,))
 
 
-def _rectangle(ranks: Ranks, N: int, M: int | None = None) -> Wiring:
-    return stated(ranks, (N, N if M is None else M))
+def _rectangle(ranks: Ranks, n: int, m: int | None = None) -> Wiring:
+    return stated(ranks, (n, n if m is None else m))
+
+
+def _in_capitals(args: list[Any], options: dict[str, Any]) -> Arguments:
+    return args, {name.upper() if name in "nm" else name: x for name, x in options.items()}
 
 
 def _creating(
@@ -44,6 +48,7 @@ def _creating(
         (),
         {**options, "dtype": Dtype(required=True)},
         makes=kinds,
+        arrange=_in_capitals,
         fractions=True,
         released=("fill_value",) * ("fill_value" in options),
         feeds=3 if "shape" in options else 1,
@@ -77,8 +82,8 @@ DECLARED = [
         np.eye,
         ShapeRule(_rectangle),
         "biufc",
-        N=Number(*_LENGTHS, required=True, lowest=0),
-        M=Number(None, *_LENGTHS, lowest=0),
+        n=Number(*_LENGTHS, required=True, lowest=0),
+        m=Number(None, *_LENGTHS, lowest=0),
         k=OFFSET,
     ),
 ]

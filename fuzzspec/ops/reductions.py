@@ -42,7 +42,7 @@ def _shifted(x: Any, axis: Any) -> Any:
     return x - np.max(x, axis, keepdims=True)
 
 
-def _logsumexp(x: Any, axis: Any = None, keepdims: bool = False) -> Any:
+def _logsumexp(x: Any, axis: Any = None, keepdims: Any = False) -> Any:
     return np.logaddexp.reduce(x, axis=axis, keepdims=keepdims)
 
 
@@ -59,7 +59,7 @@ def _log_softmax(x: Any, axis: Any = None) -> Any:
 def _median(x: Any, axis: Any = None, keepdims: bool = False, middle: str = "mean") -> Any:
     if middle == "mean":
         return np.median(x, axis, keepdims=keepdims)
-    return np.quantile(x, 0.5, axis, method=middle, keepdims=keepdims)
+    return np.quantile(x, 0.5, axis, method="lower", keepdims=keepdims)
 
 
 class _Restated(Mode):

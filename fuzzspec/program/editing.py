@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from fuzzspec.model.arrays import input_arrays
 from fuzzspec.model.case import INPUT_NAMES, STEP_NAMES, Case, Input, step_behind
+from fuzzspec.model.dtypes import INEXACT
 from fuzzspec.model.lengths import SIZE_INDEX, Length, Shape, size_names, substituted
 from fuzzspec.model.recipes import literals_of
 from fuzzspec.model.step import Step
@@ -23,12 +24,12 @@ def with_inputs(case: Case, **changes: Any) -> Case:
     return replace(case, inputs=tuple(replace(operand, **changes) for operand in case.inputs))
 
 
-def edited(step: Step, **changes: Any) -> Step:
+def edited(step: Step, /, **changes: Any) -> Step:
     """With other `args`, another `into` or other options."""
     return OPS[step.op].step(**{"args": step.args, "into": step.into, **step.options, **changes})
 
 
-def with_step(case: Case, at: int, **changes: Any) -> Case:
+def with_step(case: Case, at: int, /, **changes: Any) -> Case:
     steps = list(case.steps)
     steps[at] = edited(steps[at], **changes)
     return replace(case, steps=tuple(steps))
@@ -83,7 +84,12 @@ def with_concrete_sizes(case: Case) -> Case:
 def with_literals(case: Case, most: int) -> Case:
     """The values of each input of at most `most` elements written out."""
     inputs = tuple(
-        replace(operand, values=literals_of(array))
+        # A float that was wrapped may have been rounded out of its range, and would wrap again.
+        replace(
+            operand,
+            values=literals_of(array),
+            within=None if operand.dtype in INEXACT else operand.within,
+        )
         if array.size <= most and not operand.overlaps
         else operand
         for operand, array in zip(case.inputs, input_arrays(case).values, strict=True)

@@ -17,7 +17,8 @@ from fuzzspec.model.case import Case
 from fuzzspec.ops import FIRST_OPS, OPS
 from fuzzspec.ops.parts.drawing import chance
 from fuzzspec.program.scope import Scope
-from fuzzspec.strategies.forms import Form, forms_of
+from fuzzspec.strategies.feeders import ELEMENTWISE, group_of
+from fuzzspec.strategies.forms import Form, Forms
 from fuzzspec.strategies.plainest import plain_calls
 from fuzzspec.strategies.programs import programs
 from fuzzspec.strategies.seeded import seeded
@@ -118,7 +119,7 @@ def _random_programs(
     share = target.cases_per_program
     if draw.cases < draw_size(target):  # A short search still deserves several programs.
         share = min(share, max(draw.cases // 4, 1))
-    left, forms = draw.cases, _forms(target, scope, draw)
+    left, forms = draw.cases, _forms(choose, target, scope, draw)
     while left > 0 and (
         program := _next_program(choose, target, scope, draw.op, next(forms), unchecked)
     ):
@@ -131,14 +132,23 @@ def _random_programs(
         yield Drawn(program, cases)
 
 
-def _forms(target: Target, scope: Scope, draw: Draw) -> Iterator[Form | None]:
-    """Every second program is drawn freely. A compiler gets the first pass of forms before that."""
-    forms, first_pass = forms_of(draw.op, scope) if scope.max_steps > 1 else ([], 0)
-    first_pass *= target.compile_budget > 0
+def _forms(choose: DrawFn, target: Target, scope: Scope, draw: Draw) -> Iterator[Form | None]:
+    """None for a program that is drawn freely. A compiler gets the first pass before any such."""
+    forms, compiles = Forms(draw.op, scope), target.compile_budget > 0
+    if scope.max_steps < 2 or not forms.in_order:
+        yield from itertools.repeat(None)
     start = max(draw.number - 1, 0) * (draw_size(target) // target.cases_per_program)
+    if compiles:
+        yield from forms.in_order[start : forms.first_pass]
     for slot in itertools.count(start):
-        turn, free = divmod(slot + first_pass, 2) if slot >= first_pass else (slot, 0)
-        yield forms[turn % len(forms)] if forms and not free else None
+        if choose(chance(0.3 if compiles else 0.6)):
+            yield None
+        else:
+            yield (
+                forms.drawn(choose)
+                if compiles or slot % 2
+                else forms.in_order[slot // 2 % len(forms.in_order)]
+            )
 
 
 def _next_program(
@@ -150,12 +160,14 @@ def _next_program(
     unchecked: Counter[str],
 ) -> PreparedProgram | None:
     compiled = target.specialisation != "nothing"
+    # Unknown lengths change how elements are indexed, and hardly how they are computed.
+    fixed = 0.3 if group_of(OPS[op]) != ELEMENTWISE else 0.7
     for tries in range(DRAWS_PER_PROGRAM):
         case = choose(
             programs(op, scope, compiled=compiled, form=form if tries < DRAWS_PER_FORM else None)
         )
         static = target.specialisation == "shapes" or len(case.sizes) > target.most_unknown_lengths
-        case = replace(case, static=static or (target.has_dynamic_shapes and choose(chance(0.4))))
+        case = replace(case, static=static or (target.has_dynamic_shapes and choose(chance(fixed))))
         try:
             program = PreparedProgram(case, target)
         except Unchecked as reason:

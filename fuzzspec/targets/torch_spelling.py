@@ -100,7 +100,7 @@ class TorchSpelling(Target):
             return step.with_operator()
         if name == "sign" and KIND[call.dtype] == "c":
             return self.function_call("sgn", step)
-        places = _TENSORS.get(name, ())
+        places: tuple[int, ...] = _TENSORS.get(name, ())
         if name == "clip" and not all(map(step.is_number, range(1, len(step.args)))):
             places = (1, 2)  # Its bounds are all numbers or all tensors.
         elif call.step.via == "out" and name != "clip":

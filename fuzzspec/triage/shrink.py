@@ -10,7 +10,8 @@ from fuzzspec.execution.case_runner import CaseRunner
 from fuzzspec.execution.prepared import PreparedCase
 from fuzzspec.model.case import Case
 from fuzzspec.ops import OPS
-from fuzzspec.program.editing import with_sizes
+from fuzzspec.program.calls import calls_of
+from fuzzspec.program.editing import with_concrete_sizes, with_sizes
 from fuzzspec.triage.moves import axes, inputs, lengths, options, steps
 
 COMPANIONS_SHRUNK = 3
@@ -24,12 +25,13 @@ def named(prepared: PreparedCase) -> list[Case]:
 
 def untied(prepared: PreparedCase) -> Iterable[Case]:
     """Shorter axes, where a formula had tied lengths that no step needs to be tied."""
-    renamed = axes.untied(prepared.case, prepared.program.calls)
-    if renamed != prepared.case:
-        yield from lengths.capped(renamed)
-        yield from (
-            with_sizes(renamed, {at: n // 2}) for at, n in enumerate(renamed.sizes) if n > 1
-        )
+    case, concrete = prepared.case, with_concrete_sizes(prepared.case)
+    by_value = axes.with_named_lengths(concrete, calls_of(concrete))
+    for renamed in dict.fromkeys([axes.untied(case, prepared.program.calls), by_value]):
+        if renamed != case:
+            yield from lengths.capped(renamed)
+            halves = ({at: length // 2} for at, length in enumerate(renamed.sizes) if length > 1)
+            yield from (with_sizes(renamed, half) for half in halves)
 
 
 # Cheap and far-reaching moves come first, since a compiled target has few tries to spend.

@@ -14,7 +14,7 @@ from fuzzspec.oracles.traced import composite, rule
 
 @composite(np.vecdot)
 def _vecdot(a: Any, b: Any, axis: int = -1) -> Any:
-    np.vecdot(a.estimate.value, b.estimate.value, axis=axis)  # einsum accepts more.
+    VECDOT.reference(a.estimate.value, b.estimate.value, axis=axis)  # einsum accepts more.
     wiring = VECDOT.shapes.wiring((a.ndim, b.ndim), {"axis": axis})
     lengths = wiring.lengths([a.shape, b.shape])
     a, b = (

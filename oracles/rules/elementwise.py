@@ -23,7 +23,7 @@ def _alone(result: Estimate, value: Array, a: Traced, b: Traced) -> Estimate:
     if a.arithmetic.fused or KIND[result.dtype] == "c":
         return result
     if not np.abs(value).max(initial=0) <= a.precision.largest:
-        exact = ~np.asarray(any_inexact(a.estimate, b.estimate))
+        exact = ~any_inexact(a.estimate, b.estimate)
         result = overflowing(result, np.abs(value) * exact, a.precision)
         result = overlaid(result, np.isnan(value) & exact, value, 0.0)
     result.signed = a.estimate.signed and b.estimate.signed

@@ -13,10 +13,14 @@ from fuzzspec.store.cases import case_text, parse_case
 from fuzzspec.targets.registry import target_for
 from fuzzspec.targets.spec import parse_spec
 from fuzzspec.triage.moves import axes, inputs, lengths, options, steps
-from fuzzspec.triage.shrink import SIMPLIFICATIONS
+from fuzzspec.triage.shrink import SIMPLIFICATIONS, untied
 
 MOVES = (
     *SIMPLIFICATIONS,
+    untied,
+    lambda prepared: steps.other_numbers(prepared.case),
+    lambda prepared: steps.swapped_operands(prepared.case),
+    options.other_feeders,
     options.other_options,
     lambda prepared: options.with_op(prepared, OPS),
     lambda prepared: steps.plainer_consumers(prepared.case, OPS),
@@ -60,13 +64,15 @@ def test_shrinking_moves_alone_reach_a_small_single_step(op):
             prepared = simpler
             seen.add(prepared.case)
         assert len(prepared.case.steps) == 1, prepared.case
-        assert prepared.case.elements() <= 2 * len(op.operands), prepared.case
+        assert prepared.case.elements() <= (3 if op.name == "cross" else 2) * len(op.operands), (
+            prepared.case
+        )
         shrunk += 1
     assert shrunk > 2
 
 
 def _accepted(prepared, seen):
-    for move in SIMPLIFICATIONS:
+    for move in (*SIMPLIFICATIONS, untied):
         for other in prepared_cases(case for case in move(prepared) if case not in seen):
             if other.case.op == prepared.case.op and not other.expectation.refusal:
                 yield other

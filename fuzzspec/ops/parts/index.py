@@ -161,7 +161,7 @@ class IndexOption(Option):
             return ",".join(items)
         if draw(chance(0.2)):
             return pick(draw, (":", ":", ":", "..."))
-        tables = (_COMMON, _COMMON, _SLICES, _SLICES, ("0", "-1", "1"))
+        tables = (_COMMON, _COMMON, _COMMON, _SLICES, _SLICES, ("0", "-1", "1"))
         items = [pick(draw, pick(draw, tables)) for _ in range(1 + draw(below(rank)))]
         for extra in ("none", "..."):
             if draw(chance(0.12)):

@@ -85,7 +85,7 @@ def _layouts_left_by(call: Call, case: Case) -> Iterator[Layout]:
             yield Layout(operand.layout.order)
     if rank > 1 and any(operand.layout.order for operand in case.inputs):
         yield Layout(tuple(reversed(range(rank))))
-    if call.aliases == "always" and wiring and rank > 1:
+    if call.aliases == "always" and wiring and len(wiring.kept) == rank > 1:
         yield Layout(tuple(map(int, np.argsort(wiring.kept))))
     strides = [call.op.leaves]
     if call.aliases != "never":  # A view passes on the strides that it is given.
