@@ -16,7 +16,7 @@ import tomlkit
 from hypothesis import HealthCheck, given, settings
 from measure import HERE, accept_findings, baseline, measure, measure_search
 
-from fuzzspec.ops import RELEASED_OPS, SEARCHED_OPS
+from fuzzspec.ops import RELEASED_OPS
 from fuzzspec.store.known import load_known
 from fuzzspec.strategies import cases
 from fuzzspec.strategies.seeded import seeded
@@ -52,7 +52,7 @@ def side_by_side(runs: list[tuple[str, Path]], count: int) -> None:
 
 
 def first_release() -> None:
-    ops = "".join(f" --op {op}" for op in SEARCHED_OPS if op in RELEASED_OPS)
+    ops = "".join(f" --op {op}" for op in RELEASED_OPS[: RELEASED_OPS.index("subtract")])
     flags = f"--target torch --jobs 1 --max-time 40{ops}"
     with tempfile.TemporaryDirectory() as old, tempfile.TemporaryDirectory() as new:
         archive = subprocess.check_output(["git", "archive", FIRST_RELEASE], cwd=HERE.parent)

@@ -6,7 +6,6 @@ from fuzzspec.model.case import PLAIN_LAYOUT, Layout, Stride
 from fuzzspec.ops.parts.drawing import below, chance, pick, shuffled
 from fuzzspec.program.scope import Scope
 
-
 OWN_LAYOUT = 0.45
 
 

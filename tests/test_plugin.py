@@ -6,7 +6,7 @@ from helpers import OFF_BY_ONE
 from hypothesis import given
 
 import fuzzspec
-from fuzzspec.ops import SEARCHED_OPS
+from fuzzspec.ops import OPS
 
 
 def run_pytest(project, flags):
@@ -27,7 +27,7 @@ def test_a_crash_fails_one_item_and_a_known_finding_is_expected(project):
     project.write("test_mine.py", "def test_mine():\n    assert 1 + 1 == 2\n")
     flags = "--fuzzspec-target module:kernels --fuzzspec-dtype int32 --fuzzspec-max-examples 100"
     output = run_pytest(project, f"{flags} -k kron").stdout
-    assert f"1 failed, {len(SEARCHED_OPS)} deselected" in output
+    assert f"1 failed, {len(OPS)} deselected" in output
     assert "SIGABRT" in output
 
     flags += " --fuzzspec-op kron --fuzzspec-op sum --fuzzspec-op dot"

@@ -3,6 +3,8 @@
     python score.py faulty     every fault found, shrunk, and shown by its repro file
     python score.py correct    no finding on kernels that only round differently
 
+`wide` and `wide_correct` are the same for the wider ops.
+
 A fault counts when the run reports it as the right kind, the case holds at most twice the
 elements of the smallest known one plus four, and the repro fails with the fault and passes
 without it.
@@ -92,7 +94,7 @@ def main() -> int:
     for name in names:
         with tempfile.TemporaryDirectory() as out:
             trial = Trial(args.module, name, list(plot.swaps[name])[-1], Path(out))
-            if args.module == "correct":
+            if args.module.endswith("correct"):
                 problem = trial.false_alarm(args.seconds, args.seed)
             else:
                 problem = trial.miss(args.seconds, args.seed, plot.faults[name])

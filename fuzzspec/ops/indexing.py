@@ -109,7 +109,7 @@ class _Reading(ShapeRule):
         rank = draw(ranks_among(room.ranks, 1)) if result is None else max(len(result), 1)
         options = self._options(draw, room, op, (rank,))
         index = options["index"]
-        arrays = [pick(draw, (1, 1, 1, 1, 2, 0)) for _ in range(array_count(index))]
+        arrays = [pick(draw, (1, 1, 1, 1, 1, 1, 1, 2, 2, 0)) for _ in range(array_count(index))]
         if "m" in index:
             arrays = [1 + draw(below(rank - index.count(",")))]
         return self._fitted(draw, room, options, (rank, *arrays), result)

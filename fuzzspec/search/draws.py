@@ -17,7 +17,7 @@ from fuzzspec.model.case import Case
 from fuzzspec.ops import FIRST_OPS, OPS
 from fuzzspec.ops.parts.drawing import chance
 from fuzzspec.program.scope import Scope
-from fuzzspec.strategies.feeders import ELEMENTWISE, group_of
+from fuzzspec.strategies.feeders import COMBINING, ELEMENTWISE, MOVES, group_of
 from fuzzspec.strategies.forms import Form, Forms
 from fuzzspec.strategies.plainest import plain_calls
 from fuzzspec.strategies.programs import programs
@@ -28,6 +28,9 @@ from fuzzspec.targets.base import Target
 DRAWS_PER_PROGRAM = 200  # Before giving up on finding one that the target can express.
 DRAWS_PER_FORM = 6
 PACKED_PER_DRAW = 4  # Programs. Several draws, of any ops, fill one graph.
+# The chance that a program's lengths are constants. Unknown ones make a compile several times as
+# dear. They change how elements are indexed, and hardly how they are computed.
+FIXED_LENGTHS = {MOVES: 0.4, COMBINING: 0.65, ELEMENTWISE: 0.8}
 
 
 class Draw(NamedTuple):
@@ -160,8 +163,7 @@ def _next_program(
     unchecked: Counter[str],
 ) -> PreparedProgram | None:
     compiled = target.specialisation != "nothing"
-    # Unknown lengths change how elements are indexed, and hardly how they are computed.
-    fixed = 0.3 if group_of(OPS[op]) != ELEMENTWISE else 0.7
+    fixed = FIXED_LENGTHS[group_of(OPS[op])] if target.programs_per_graph > 1 else 0.4
     for tries in range(DRAWS_PER_PROGRAM):
         case = choose(
             programs(op, scope, compiled=compiled, form=form if tries < DRAWS_PER_FORM else None)

@@ -12,7 +12,7 @@ from fuzzspec.search.draws import Draw
 from fuzzspec.search.sorting import Numbered, Sorter
 from fuzzspec.targets.packing import render_together
 from fuzzspec.worker.deadline import Deadline
-from fuzzspec.worker.replies import Reply, Returned, Stalled
+from fuzzspec.worker.replies import Raised, Reply, Returned, Stalled
 
 STEPS_PER_PROGRAM = 3
 MOST_UNANSWERED = 2  # Finding the program that raised takes several calls each time.
@@ -111,14 +111,17 @@ class _Pack:
             self._record_for(trying[0], cases, reply)
 
     def _split(self, reply: Reply) -> None:
-        """Each half gets a graph of its own. If both then answer, it takes them together to fail."""
+        """Two parts get a graph each. If both then answer, it takes them together to fail."""
         if isinstance(reply, Stalled) and reply.compiling:
             for member in self.members:
                 self._record_for(member, [x.first for x in self.members], reply)
             return
-        middle, before = len(self.members) // 2, self.caller.errors
-        run_pack(self.caller, self.members[:middle])
-        run_pack(self.caller, self.members[middle:])
+        members, before = self.members, self.caller.errors
+        suspects = members[: len(members) // 2]
+        if isinstance(reply, Raised) and 0 <= reply.program < len(members):
+            suspects = [members[reply.program]]
+        run_pack(self.caller, suspects)
+        run_pack(self.caller, [member for member in members if member not in suspects])
         if self.caller.errors == before:
             self._record_for(self.members[0], [x.first for x in self.members], reply)
 

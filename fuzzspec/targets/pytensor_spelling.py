@@ -7,13 +7,13 @@ from fuzzspec.targets.spelling import EVERY_OPERATOR, Function, Spelling
 LACKS = """inner cross count_nonzero nansum nanmean nanmax fmod fmax fmin copysign nextafter ldexp
     hypot gcd lcm signbit left_shift right_shift""".split()
 FUNCTIONS = {
-    **{"multiply": Function("mul"), "subtract": Function("sub"), "negative": Function("neg")},
-    **{"divide": Function("true_div"), "floor_divide": Function("floor_div")},
-    **{"remainder": Function("mod"), "power": Function("pow"), "copy": Function("tensor_copy")},
-    **{"equal": Function("eq"), "not_equal": Function("neq"), "less": Function("lt")},
-    **{"less_equal": Function("le"), "greater": Function("gt"), "greater_equal": Function("ge")},
-    **{"logical_and": Function("and_"), "logical_or": Function("or_")},
-    **{"logical_xor": Function("xor"), "logical_not": Function("invert")},
+    "multiply": Function("mul"), "subtract": Function("sub"), "negative": Function("neg"),
+    "divide": Function("true_div"), "floor_divide": Function("floor_div"),
+    "remainder": Function("mod"), "power": Function("pow"), "copy": Function("tensor_copy"),
+    "equal": Function("eq"), "not_equal": Function("neq"), "less": Function("lt"),
+    "less_equal": Function("le"), "greater": Function("gt"), "greater_equal": Function("ge"),
+    "logical_and": Function("and_"), "logical_or": Function("or_"),
+    "logical_xor": Function("xor"), "logical_not": Function("invert"),
     **{name: Function(f"special.{name}") for name in ("softmax", "log_softmax")},
     "astype": Function("cast"),
     "convolve": Function("signal.convolve1d"),

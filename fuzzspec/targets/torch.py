@@ -12,7 +12,7 @@ from fuzzspec.ops.parts.call import Call, Operand
 from fuzzspec.program.editing import edited
 from fuzzspec.targets.spec import TargetSpec
 from fuzzspec.targets.spelling import Body, function_source
-from fuzzspec.targets.torch_limits import LIMITS, RECOMPILE_LIMIT, multiplies_matrices
+from fuzzspec.targets.torch_limits import COMPILE_LIMITS, LIMITS, multiplies_matrices
 from fuzzspec.targets.torch_spelling import TorchSpelling
 
 GPU_SETUP = """
@@ -81,7 +81,8 @@ class TorchTarget(TorchSpelling):
             self.imports += COMPILE_SETUP
             self.preload += ", torch._dynamo, torch._inductor.compile_fx"
             self.probe += COMPILE_PROBE.format(device=self.device or "cpu")
-            self.limits = (*LIMITS, RECOMPILE_LIMIT)
+            self.limits = (*LIMITS, *COMPILE_LIMITS)
+            self.outs = ()  # Dynamo turns `out=` into a copy, and traces few layouts of it.
             self.phases = ("forward", "backward")  # Adding to a gradient is left to eager code.
             self.specialisation, self.cases_per_program, self.compile_budget = "strides", 32, 40
             self.programs_per_graph = 24

@@ -221,8 +221,24 @@ LIMITS: tuple[Limit, ...] = (
     ),
 )
 
-RECOMPILE_LIMIT = Limit(
-    "torch.compile specialised the graph on its lengths, and gave up after eight compiles",
-    message=r"^(FailOnRecompileLimitHit|RecompileLimitExceeded)",
-    source="`recompile_limit` in `torch/_dynamo/config.py`",
+COMPILE_LIMITS = (
+    Limit(
+        "torch reads a 0-d index as a Python number, on whose value a graph cannot depend",
+        ["take", "getitem", "setitem"],
+        lambda call: any(
+            domain.steering_dtype and not operand.shape
+            for domain, operand in zip(call.op.operands, call.operands, strict=False)
+        ),
+        source="`GuardOnDataDependentSymNode`, and the guide to data-dependent errors that it cites",
+    ),
+    Limit(
+        "torch.compile specialised the graph on other lengths, and was not let compile it again",
+        message=r"^(FailOnRecompileLimitHit|RecompileLimitExceeded)",
+        source="`recompile_limit` in `torch/_dynamo/config.py`: eight compiles, or one for a graph of many programs",
+    ),
+    Limit(
+        "Dynamo does not trace the call, and would break the graph to run it eagerly",
+        message=r"^Unsupported: (?!Observed exception)",
+        source="`Unsupported` in `torch/_dynamo/exc.py`",
+    ),
 )

@@ -67,6 +67,14 @@ def line_of(error: BaseException, graph: str, run: str) -> str:
     return ""
 
 
+def program_of(error: BaseException) -> int:
+    """Which one of a graph with several it names, or -1."""
+    frames = [frame.f_code for frame, _ in traceback.walk_tb(error.__traceback__)]
+    names = "".join(f", in {x.co_name}" for x in frames if x.co_filename.startswith(SOURCE))
+    found = re.search(r", in program(\d{1,3})\b", names + describe(error))
+    return int(found[1]) if found else -1
+
+
 class Runner:
     def __init__(
         self, header: str, poison: str, poison_interval: int, audit: str, settle: str
@@ -112,7 +120,7 @@ class Runner:
         except Exception as error:
             self._drop_pending_errors()
             origin = raised_in_source(error), place_of(error), line_of(error, graph, run)
-            return ["raised", describe(error), function is None, *origin], b""
+            return ["raised", describe(error), function is None, *origin, program_of(error)], b""
         fallback = str(fallback or namespace.get("fuzzspec_fallback", ""))
         fields = ["returned", [entry for entry, _ in described], changed, fallback]
         return fields, b"".join(data for _, data in described)

@@ -51,6 +51,7 @@ class Raised(_Message):
     in_source: bool = False  # The rendered source raised it, and no code of the framework's.
     place: str = ""  # The innermost function of the framework's.
     line: str = ""  # The line of the rendered source that was running, or being traced.
+    program: int = -1  # The one that it names, of a graph with several.
 
 
 class _Results(_Message, tag="returned"):

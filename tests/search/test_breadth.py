@@ -8,12 +8,13 @@ import pytest
 from fuzzspec.execution.job import Job
 from fuzzspec.execution.pools import InlinePool
 from fuzzspec.identity.claims import Claims
-from fuzzspec.ops import FIRST_OPS, SEARCHED_OPS
+from fuzzspec.ops import FIRST_OPS, OPS
 from fuzzspec.program.scope import Scope
+from fuzzspec.search.calling import AFTER_ERRORS
 from fuzzspec.search.clock import Budget
 from fuzzspec.search.draws import Draw, drawn_programs, plain_programs
 from fuzzspec.search.events import Activity
-from fuzzspec.search.rounds import AFTER_ERRORS, Round, search
+from fuzzspec.search.rounds import Round, search
 from fuzzspec.search.run import Run
 from fuzzspec.search.stored import Stored
 
@@ -36,8 +37,10 @@ def test_every_op_on_every_target_has_a_round_before_any_has_two(start):
     Run(jobs, Budget(examples=20), Stored(), InlinePool(targets[0].peers), listen).execute()
     lanes = set(map(tuple, rounds))
     assert set(map(tuple, rounds[: len(lanes)])) == lanes
-    assert len(rounds) > len(lanes) > len(SEARCHED_OPS)
-    assert {op for op, name in rounds[: len(lanes)] if name == "module:numpy"} == set(SEARCHED_OPS)
+    assert len(rounds) > len(lanes) > len(OPS)
+    assert {op for op, name in rounds[: len(lanes)] if name == "module:numpy"} == set(
+        targets[0].scope(Scope()).ops
+    )
     assert set([op for op, name in rounds if name == "module:numpy"][:6]) == set(FIRST_OPS)
 
 
@@ -45,13 +48,14 @@ def test_every_op_on_every_target_has_a_round_before_any_has_two(start):
 def test_the_plainest_call_of_each_op_is_one_that_the_target_takes(start, name):
     started = start(name)
     scope = started.scope(Scope())
-    for op in filter(started.target.offers, SEARCHED_OPS):
+    for op in filter(started.target.offers, OPS):
         programs = plain_programs(started.target, scope, op)
-        assert programs and not programs[0].limits, op
+        assert programs, op
         case = programs[0].case
-        assert (len(case.steps), case.inputs[-1].dtype) == (1, "float32")  # A mask comes first.
-        assert min(case.sizes) > 1
+        assert len(case.steps) == 1
+        assert min(case.sizes, default=2) > 1
         if op in FIRST_OPS:
+            assert (programs[0].limits, case.inputs[0].dtype) == ([], "float32")
             assert {program.case.phase for program in programs} == set(started.target.phases)
 
 
@@ -98,7 +102,7 @@ def test_a_compiled_program_that_raises_loses_no_case_without_a_word(start):
     job = Job(started.target.spec, 1, scope=Scope(ranks=(1, 2)))
     draw, undrawn = Draw("kron", 1, 480), Counter()
     cases = sum(len(drawn.cases) for drawn in drawn_programs(started, job, draw, undrawn))
-    result = search(started, job, Round([draw], math.inf, math.inf), Claims())
+    result = search(started, job, Round([draw], math.inf, math.inf), Claims())["kron"]
     assert result.unchecked[AFTER_ERRORS] > 20
     assert len(result.digests) + (result.unchecked - undrawn).total() == cases
 
@@ -109,7 +113,7 @@ def test_one_case_that_raises_does_not_end_its_program(start):
         started.target.spec, 1, scope=Scope(("float32",), (2,), ("max",), phases=("forward",))
     )
     draw = Draw("max", 0, 400)
-    result = search(started, job, Round([draw], math.inf, math.inf), Claims())
+    result = search(started, job, Round([draw], math.inf, math.inf), Claims())["max"]
     (drawn,) = drawn_programs(started, job, draw, Counter())
     assert any(0 in case.sizes for case in drawn.cases[:100])
     assert result.calls == 400

@@ -1,0 +1,93 @@
+"""Many programs in one compile."""
+
+import math
+
+import numpy as np
+from helpers import case_of, outcome_on
+from msgspec.structs import replace
+
+from fuzzspec.execution.job import Job
+from fuzzspec.identity.claims import Claims
+from fuzzspec.program.scope import Scope
+from fuzzspec.search.draws import Draw, draw_size
+from fuzzspec.search.rounds import Round, search
+from fuzzspec.store.cases import case_text, parse_case
+
+# A compiler with a fault that no real one can be made to have.
+FUSING = """
+from fuzzspec import Target
+from fuzzspec.targets.spelling import function_source
+
+
+class Fusing(Target):
+    dtypes, more_ops = ("float32",), ("sin", "cos", "tan")
+    specialisation, cases_per_program, programs_per_graph = "graph", 4, 8
+
+    def has_op(self, op):
+        return op in self.more_ops
+
+    def graph(self, body):
+        source = function_source("compute", body.inputs, [*body.lines, f"return [{body.returned}]"])
+        return FAULT
+
+    def invocation(self, body):
+        return [f"return compute({', '.join(body.inputs)})"]
+"""
+
+
+def fuzz_with(project, fault):
+    project.write("site/fusing.py", FUSING.replace("FAULT", fault))
+    project.write("site/fusing-1.dist-info/METADATA", "Name: fusing\nVersion: 1\n")
+    project.write(
+        "site/fusing-1.dist-info/entry_points.txt", "[fuzzspec.targets]\nfusing = fusing:Fusing"
+    )
+    project.env["PYTHONPATH"] = str(project.path / "site")
+    done = project.fuzzspec(
+        "run --target fusing --op sin --op cos --op tan --max-examples 200 --seed 1 --jobs 1"
+    )
+    assert done.returncode == 1, done.stderr
+    return project.findings()
+
+
+def test_the_programs_of_several_ops_share_a_compile(start, monkeypatch):
+    started, graphs = start("jax"), set()
+    worker = started.search_worker = started.new_worker()
+    run = worker.run
+    monkeypatch.setattr(
+        worker,
+        "run",
+        lambda calls, *rest: graphs.update(x[0][0] for x in calls) or run(calls, *rest),
+    )
+    ops = ("add", "sum", "flip", "matmul")
+    draws = [Draw(op, number, draw_size(started.target)) for op in ops for number in (1, 2)]
+    job = Job(started.target.spec, 1, scope=Scope(("float32",), ops=ops))
+    results = search(started, job, Round(draws, math.inf, math.inf), Claims())
+    assert [len(results[op].digests) > 30 for op in ops] == [True] * 4
+    assert sum(len(result.programs) for result in results.values()) >= 4 * len(graphs)
+
+
+def test_a_case_with_others_beside_it_runs_and_is_stored(start):
+    ones = np.ones((2, 3), "float32")
+    others = (case_of("exp", ones), case_of("multiply", ones, ones))
+    case = replace(case_of("sum", ones, axis=0, phase="backward"), beside=others)
+    assert parse_case(case_text(case)) == case
+    for name in ("torch", "jax", "pytensor:py"):
+        outcome = outcome_on(start(name), case)
+        assert (outcome.failure, outcome.unchecked) == (None, "")
+
+
+def test_a_failure_that_needs_company_is_a_finding_about_fusion(project):
+    fault = 'source.replace("np.cos", "np.sin") if body.packed and "np.tan" in source else source'
+    (finding,) = fuzz_with(project, fault)
+    assert finding["steps"] == ["cos"]
+    assert [step["op"] for other in finding["case"]["beside"] for step in other["steps"]] == ["tan"]
+    assert "other programs" in finding["conditions"][0]["needs"]
+    assert project.repro_status(finding) == 1
+
+
+def test_one_program_that_cannot_be_compiled_costs_the_others_nothing(project):
+    (finding,) = fuzz_with(project, '"raise ValueError(1)" if "np.tan" in source else source')
+    assert (finding["steps"], "beside" in finding["case"]) == (["tan"], False)
+    rows = {row["op"]: row for row in project.report()["coverage"]}
+    assert min(rows[op]["cases"] for op in ("sin", "cos")) > 100
+    assert 0 < rows["sin"]["programs"] < rows["sin"]["cases"]
