@@ -70,7 +70,7 @@ def _with_rarities(op: Op, scope: Scope) -> Iterator[tuple[float, Form]]:
                 yield from ((2 * rarity, Form(dtype, number=(place, x))) for x in numbers)
                 yield from ((2 * rarity, Form(dtype, phase, (place, 2))) for phase in phases)
         if op.operands[:1] == op.operands[1:2] != ():
-            yield 4 * rarity, Form(dtype, twice=True)
+            yield from ((2 * rarity, Form(dtype, x, twice=True)) for x in ("forward", *phases))
         if scope.writes:
             yield 4 * rarity, Form(dtype, in_place=True)
         if op.operands and scope.max_steps > 1:

@@ -29,7 +29,6 @@ def plain_calls(op: str, dtype: str, scope: Scope) -> list[Case]:
         writes=False,
         max_steps=1,
         refusals=False,
-        scalars=False,
     )
     draw, strategy = seeded(op), programs(op, plain)
     candidates = [draw(strategy) for _ in range(CANDIDATES)]
@@ -41,6 +40,7 @@ def _oddness(case: Case) -> tuple[int, ...]:
     stated = list(stated_shapes(step).values())
     return (
         case.repeats_a_value() or any(shape in shapes for shape in stated),
+        len(step.args) - len(step.names),
         abs(len(step.args) - 2),
         len(step.options.keys() - set(OPS[step.op].required)),
         sum(abs(len(shape) - 2) for shape in [*shapes, *stated]),
@@ -50,15 +50,18 @@ def _oddness(case: Case) -> tuple[int, ...]:
 
 
 def _filled(program: Case) -> Case:
+    domains = dict(zip(program.steps[0].args, OPS[program.op].operands, strict=False))
     inputs = [
-        replace(x, values=Recipe("distinct", 11 * at), within=x.within or _usual(domain, x.dtype))
-        for at, (x, domain) in enumerate(
-            zip(program.inputs, OPS[program.op].operands, strict=False)
+        replace(
+            x,
+            values=Recipe("distinct", 11 * at),
+            within=x.within or _usual(domains.get(name), x.dtype),
         )
+        for at, (name, x) in enumerate(program.named_inputs().items())
     ]
     sizes = [LENGTHS[at % len(LENGTHS)] for at in range(len(program.sizes))]
     return replace(program, inputs=tuple(inputs), sizes=tuple(sizes))
 
 
-def _usual(domain: Domain, dtype: str) -> tuple[float, float] | None:
-    return domain.usual if KIND[dtype] == "f" else None
+def _usual(domain: Domain | None, dtype: str) -> tuple[float, float] | None:
+    return domain.usual if domain and KIND[dtype] == "f" else None

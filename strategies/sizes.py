@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from hypothesis.strategies import DrawFn, SearchStrategy
 
 from fuzzspec.model.case import Case
-from fuzzspec.model.lengths import SIZE_INDEX, Shape, is_cut, size_names
+from fuzzspec.model.lengths import SIZE_INDEX, Shape, is_cut, length_of, size_names
 from fuzzspec.ops.parts.call import Call
 from fuzzspec.ops.parts.drawing import below, chance, pick, weighted
 from fuzzspec.program.calls import all_shapes
@@ -36,6 +36,7 @@ TIERS = weighted((SMALL, 116), (VECTORS, 71), (BLOCKS, 11), (PARALLEL, 2))
 COMPILED_TIERS = weighted((SMALL, 26), (VECTORS, 62), (BLOCKS, 9), (PARALLEL, 3))
 MODEST_TIERS = weighted((SMALL, 18), (VECTORS, 7))
 WORK_PER_ELEMENT = 16
+_LONG = 64
 
 
 class Sizer:
@@ -43,8 +44,8 @@ class Sizer:
 
     def __init__(self, program: Case, calls: Sequence[Call], tiers: SearchStrategy[Tier]) -> None:
         self.count, self.tiers = len(program.sizes), tiers
-        self.tensors = {_indices(shape) for shape in all_shapes(program, calls)}
-        self.works = {_indices(call.work()) for call in calls} - self.tensors
+        self.tensors = set(map(_extent, all_shapes(program, calls)))
+        self.works = {_extent(call.work()) for call in calls} - self.tensors
         self.pinned: dict[int, int] = {}
         self.shortest = 1
 
@@ -83,8 +84,8 @@ class Sizer:
         """Halve lengths until the budget holds: short axes first, the first long axis last."""
         budgets = ((self.tensors, elements), (self.works, elements * WORK_PER_ELEMENT))
         for groups, budget in budgets:
-            for group in sorted(groups):
-                while math.prod([sizes[index] or 1 for index in group]) > budget:
+            for group, factor in sorted(groups):
+                while factor * math.prod([sizes[index] or 1 for index in group]) > budget:
                     cuttable = [index for index in group if sizes[index] > self.shortest]
                     if not cuttable:
                         break
@@ -96,7 +97,12 @@ def _expendability(index: int, sizes: list[int], long: list[int]) -> tuple[int, 
     return (long.index(index) if index in long else len(long)), sizes[index]
 
 
-def _indices(shape: Shape) -> tuple[int, ...]:
-    """A name counts once in a length that is cut short, however often its formula has it."""
+def _extent(shape: Shape) -> tuple[tuple[int, ...], int]:
+    """The sizes whose product, times a factor, is about the number of elements."""
+    # A name counts once in a length that is cut short, however often its formula has it.
     names = [name for n in shape for name in (set if is_cut(n) else list)(size_names([n]))]
-    return tuple(sorted(map(SIZE_INDEX.__getitem__, names)))
+    factor = 1
+    if not all(length in SIZE_INDEX for length in shape):
+        count = math.prod(length_of(length, (_LONG,) * len(SIZE_INDEX)) for length in shape)
+        factor = max(count // _LONG ** len(names), 1)
+    return tuple(sorted(map(SIZE_INDEX.__getitem__, names))), factor

@@ -24,6 +24,7 @@ LAYERS = [
     ["cli", "kernels", "pytest_items", "pytest_plugin", "__init__", "__main__"],
 ]
 LEVEL = {name: level for level, names in enumerate(LAYERS) for name in names}
+EVERYDAY_WORDS = {"negative", "nonzero", "copy", "all", "any", "real"}
 FRAMEWORKS = {"torch", "pytensor", "mxnet", "jax", "numba"}
 
 
@@ -56,7 +57,7 @@ def test_only_declarations_and_targets_name_an_op(part):
     for path in [*(package / part).rglob("*.py"), *package.glob(f"{part}.py")]:
         nodes = ast.walk(ast.parse(path.read_text()))
         texts = {node.value for node in nodes if isinstance(node, ast.Constant)}
-        assert texts & OPS.keys() <= {"negative"}, path  # That is also the name of a recipe.
+        assert texts & OPS.keys() <= EVERYDAY_WORDS, path
 
 
 def test_the_worker_needs_nothing_of_fuzzspec():

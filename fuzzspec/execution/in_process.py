@@ -25,7 +25,8 @@ class KernelTarget(Target):
 
     def spell(self, step: Spelling) -> str:
         args, options = step.call.op.arguments(step.args, step.options)
-        return f"kernel({', '.join([*map(argument_source, args), *map('{0[0]}={0[1]}'.format, options.items())])})"
+        keywords = [f"{name}={source}" for name, source in options.items()]
+        return f"kernel({', '.join([*map(argument_source, args), *keywords])})"
 
 
 class _LocalWorker:

@@ -40,7 +40,7 @@ RECIPES = {
     "limits": "np.array([{high}, {low}, {half}, 1, 0], '{exact}')[(u * 5).astype(int)]",
     "tiny": "(u - 0.3) * np.array([{normal} * 4, {normal} ** 0.5])[i[:1] % 2]",
     "halves": "np.floor(u * 16) / 2 - 3.5",
-    "tenths": "np.array([1, 0.1, 0.3, 3, 0.2, 0.6, 0.7, 7, -1, -0.1, -0.3, 2.1])[(u * 12).astype(int)]",
+    "tenths": "np.array([10, 1, 3, 30, 2, 6, 7, 70, -10, -1, -3, 21])[(u * 12).astype(int)] / 10",
     "small": "np.where(i % 3, 1, -1) * {eps} ** (u * 2)",
     "wide": "np.where(i % 3, 1, -1) * {high} ** ({span})",
     "edges": "np.array({edges}, '{exact}')[(u * {count}).astype(int)]",

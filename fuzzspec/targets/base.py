@@ -208,7 +208,8 @@ class Target(Semantics):
     def spell_write(self, step: Spelling) -> str:
         if step.overwrites:
             return f"{self.write(step.args[0], step)}\n{step.args[0]}"
-        return f"{step.result} = {self.copy(step.args[0])}\n{self.write(step.result, step)}\n{step.result}"
+        copied = f"{step.result} = {self.copy(step.args[0])}"
+        return f"{copied}\n{self.write(step.result, step)}\n{step.result}"
 
     def write(self, tensor: str, step: Spelling) -> str:
         """A statement that changes `tensor`."""

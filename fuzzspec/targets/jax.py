@@ -24,6 +24,7 @@ if not jax.jit(lambda x: isinstance(x, jax.core.Tracer))(0):
     raise RuntimeError("jit is switched off here")
 """
 EXPONENTIALS = ("logsumexp", "softmax", "log_softmax")
+FUNCTIONS = {name: Function(f".jax.nn.{name}") for name in EXPONENTIALS}
 METHODS = """all any argmax argmin argsort astype clip conj copy cumprod cumsum diagonal dot
     max mean min prod repeat round searchsorted sort squeeze std sum take trace var""".split()
 
@@ -41,7 +42,7 @@ class JaxTarget(Target):
     tied_gradient = "even"
     flushes_to_zero = True
     last_write_wins = False
-    function_names = {name: Function(f".jax.nn.{name}") for name in EXPONENTIALS}
+    function_names = FUNCTIONS
     operators, methods, indexings = EVERY_OPERATOR, METHODS, ("take",)
     limits = LIMITS
     preload = "import jax.numpy"

@@ -35,7 +35,8 @@ class ModuleTarget(Target):
             "version = str(getattr(xp, '__version__', ''))\n"
             "def has(owner, name, *rest):\n"
             "    return hasattr(owner, name) and (not rest or has(getattr(owner, name), *rest))\n"
-            f"ops = [op for op, names in {needs}.items() if all(has(xp, *x.split('.')) for x in names)]"
+            f"needs = {needs}\n"
+            "ops = [op for op in needs if all(has(xp, *name.split('.')) for name in needs[op])]"
         )
 
     def siblings(self) -> list[str]:

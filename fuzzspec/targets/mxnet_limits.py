@@ -4,7 +4,6 @@ from fuzzspec.model.dtypes import KIND
 from fuzzspec.ops import OPS
 from fuzzspec.ops.parts.call import Call
 from fuzzspec.targets.limits import (
-    CONTRACTIONS,
     WRITES,
     Limit,
     has_crossed_bounds,
@@ -82,8 +81,8 @@ LIMITS: tuple[Limit, ...] = (
     ),
     Limit(
         "MXNet has no kernel for bool in these ops",
-        ["var", "std", "moments", "transpose", "flip", "roll", "kron", *WRITES]
-        + "diagonal diff moveaxis trace tril triu unique maximum minimum fmax fmin sort argsort eye".split(),
+        """var std moments transpose flip roll kron set_part add_part setitem diagonal diff moveaxis
+        trace tril triu unique maximum minimum fmax fmin sort argsort eye""".split(),
         has_dtype("bool"),
         _NO_BOOL,
         source=_TYPE_SWITCH,
@@ -121,10 +120,8 @@ LIMITS: tuple[Limit, ...] = (
     ),
     Limit(
         "these ops of MXNet take operands of one dtype only",
-        (
-            *CONTRACTIONS,
-            *"outer kron cross where copysign fmax fmin fmod gcd lcm maximum minimum stack concatenate".split(),
-        ),
+        """tensordot dot matmul inner einsum outer kron cross where copysign fmax fmin fmod gcd lcm
+        maximum minimum stack concatenate""".split(),
         mixes_dtypes,
         r"Incompatible attr in node .*input: expected [a-z]\w+, got [a-z]|Non-uniform data type",
         source="`ElemwiseType` in `np_kron.cc`. The others raise the same error",
@@ -190,14 +187,14 @@ LIMITS: tuple[Limit, ...] = (
         "MXNet has no padding that wraps",
         ["pad"],
         lambda call: call.options["mode"] == "wrap",
-        source="Its check of modes",
+        source="Observed only",
     ),
     Limit(
         "MXNet's padding has a gradient only if it is constant",
         ["pad"],
         has_option("mode"),
         backward=True,
-        source="The check in its backward kernel",
+        source="Observed only",
     ),
 )
 

@@ -8,8 +8,8 @@ FUNCTIONS = {
     **{name: Function(f".mx.npx.{name}") for name in ("softmax", "log_softmax")},
     **{name: Function(f"bitwise_{name}") for name in ("left_shift", "right_shift")},
 }
-METHODS = """dot sum mean var std prod max min argmax argmin cumsum all any round squeeze repeat copy
-    sort argsort""".split()
+METHODS = """dot sum mean var std prod max min argmax argmin cumsum all any round squeeze repeat
+    copy sort argsort""".split()
 
 
 class MXNetSpelling(Target):

@@ -91,7 +91,7 @@ LIMITS = (
         source="`same_out_float_only`, its rule for dtypes",
     ),
     Limit(
-        "PyTensor takes no sign of a complex number, no difference of bool, and no bits of bool with an integer",
+        "PyTensor has no complex sign, no difference of bool, and no bits of bool with an integer",
         ["sign", "diff", "bitwise_and", "bitwise_or", "bitwise_xor"],
         lambda call: {"sign": has_kind("c"), "diff": has_kind("b")}.get(call.op.name, _mixes_bool)(
             call

@@ -125,13 +125,13 @@ LIMITS: tuple[Limit, ...] = (
         "torch's vecdot and cross take operands of one dtype, and vecdot no integers",
         ["vecdot", "cross"],
         lambda call: mixes_dtypes(call) or (call.op.name == "vecdot" and has_kind("iu")(call)),
-        source="Their checks of arguments. The docstring of `vecdot` lists integers all the same",
+        source="Observed only. The docstring of `vecdot` lists integers all the same",
     ),
     Limit(
         "torch's cross takes operands of one rank",
         ["cross"],
         lambda call: len(set(call.ranks)) > 1,
-        source="Its check of arguments",
+        source="Observed only",
     ),
     Limit(
         "torch's all and any give uint8 for uint8",
@@ -165,7 +165,7 @@ LIMITS: tuple[Limit, ...] = (
         ["nansum", "nanmean"],
         has_kind("c"),
         r"does not support complex inputs",
-        source="The check in `nansum_out`",
+        source="Observed only",
     ),
     Limit(
         "torch has no trace, and no padding but constant, of bool",
@@ -189,7 +189,7 @@ LIMITS: tuple[Limit, ...] = (
         source="Observed only",
     ),
     Limit(
-        "torch has no symmetric padding, and its other modes take at most three padded axes and two before them",
+        "torch has no symmetric padding, and its other modes pad three axes at most",
         ["pad"],
         _pads_in_a_way_that_it_lacks,
         source="The docstring of `torch.nn.functional.pad`",
@@ -199,13 +199,13 @@ LIMITS: tuple[Limit, ...] = (
         ["pad"],
         has_option("mode"),
         r"Padding size should be less than|wrapping around more than once|possibly 0 batch size",
-        source="The docstrings of `ReflectionPad1d` and `CircularPad1d`, and the check of empty input",
+        source="The docstrings of `ReflectionPad1d` and `CircularPad1d`. The rest is observed",
     ),
     Limit(
         "torch has no slice with a negative step",
         ["getitem", "setitem", "add_at"],
         _steps_backward,
-        source="Its check that a step is greater than zero",
+        source="Observed only: it raises that a step must be greater than zero",
     ),
     Limit(
         "torch's searchsorted wants an increasing sequence, and so no NaN in it",
@@ -229,12 +229,12 @@ COMPILE_LIMITS = (
             domain.steering_dtype and not operand.shape
             for domain, operand in zip(call.op.operands, call.operands, strict=False)
         ),
-        source="`GuardOnDataDependentSymNode`, and the guide to data-dependent errors that it cites",
+        source="Observed only: it raises `GuardOnDataDependentSymNode`",
     ),
     Limit(
-        "torch.compile specialised the graph on other lengths, and was not let compile it again",
+        "torch.compile specialised the graph on its lengths, and may not compile it again",
         message=r"^(FailOnRecompileLimitHit|RecompileLimitExceeded)",
-        source="`recompile_limit` in `torch/_dynamo/config.py`: eight compiles, or one for a graph of many programs",
+        source="`recompile_limit` in `torch/_dynamo/config.py`, which is 1 for several programs",
     ),
     Limit(
         "Dynamo does not trace the call, and would break the graph to run it eagerly",

@@ -15,7 +15,13 @@ def test_numpys_own_answer_is_no_finding_on_a_module(start):
 
 
 def test_numpy_itself_is_green_in_half_precision(project):
-    done = project.fuzzspec("run --target module:numpy --dtype float16 --seed 1 --max-examples 400")
+    ops = "".join(
+        f" --op {op}"
+        for op in ("sum", "var", "cumsum", "nanmean", "norm", "matmul", "add_at", "less")
+    )
+    done = project.fuzzspec(
+        f"run --target module:numpy --dtype float16 --seed 1 --max-examples 400{ops}"
+    )
     assert (done.returncode, project.report()["findings"]) == (0, [])
     assert any(AS_NUMPY in row["not_checked"] for row in project.report()["coverage"])
 

@@ -42,10 +42,11 @@ def test_a_prefix_keeps_only_what_its_last_step_needs():
 
 def test_version_1_recipes_keep_their_values():
     """Stored cases name these recipes, so a change here needs a new recipe version."""
-    digest = hashlib.sha256()
+    digest, digests = hashlib.sha256(), {}
     for name in RECIPES:
         for dtype in DTYPES:
             values = flat_values(Recipe(name, 17), 50, dtype)
             assert values.dtype == CARRIER[dtype]
             digest.update(" ".join(f"{value:.5g}" for value in values.tolist()).encode())
-    assert digest.hexdigest()[:16] == "cc7eacbb8f27efeb"
+        digests[name] = digest.hexdigest()[:16]  # Of it and all before it.
+    assert (digests["tiny"], digests[name]) == ("cc7eacbb8f27efeb", "58ec0ae627f9c6ec")

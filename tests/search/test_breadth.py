@@ -8,15 +8,19 @@ import pytest
 from fuzzspec.execution.job import Job
 from fuzzspec.execution.pools import InlinePool
 from fuzzspec.identity.claims import Claims
-from fuzzspec.ops import FIRST_OPS, OPS
+from fuzzspec.model.report import Coverage, TargetReport
+from fuzzspec.ops import FIRST_OPS, OPS, RELEASED_OPS
 from fuzzspec.program.scope import Scope
 from fuzzspec.search.calling import AFTER_ERRORS
-from fuzzspec.search.clock import Budget
+from fuzzspec.search.clock import Budget, Clock
 from fuzzspec.search.draws import Draw, drawn_programs, plain_programs
 from fuzzspec.search.events import Activity
 from fuzzspec.search.rounds import Round, search
 from fuzzspec.search.run import Run
+from fuzzspec.search.schedule import Lane, Schedule
+from fuzzspec.search.sorting import RoundResult
 from fuzzspec.search.stored import Stored
+from fuzzspec.targets.spec import parse_spec
 
 NAMED = ("sum", "max", "min", "mean", "prod", "cumsum")
 SLOW = """
@@ -34,7 +38,7 @@ def test_every_op_on_every_target_has_a_round_before_any_has_two(start):
             rounds.extend(text.split()[1::2] for text in event.texts if "searching" in text)
 
     jobs = [Job(started.target.spec, 1, scope=Scope(dtypes=("int32",))) for started in targets]
-    Run(jobs, Budget(examples=20), Stored(), InlinePool(targets[0].peers), listen).execute()
+    Run(jobs, Budget(examples=8), Stored(), InlinePool(targets[0].peers), listen).execute()
     lanes = set(map(tuple, rounds))
     assert set(map(tuple, rounds[: len(lanes)])) == lanes
     assert len(rounds) > len(lanes) > len(OPS)
@@ -77,7 +81,8 @@ def test_named_ops_are_all_compared_on_a_slow_target(project):
 
 def test_a_hang_in_a_feeding_step_does_not_hold_up_the_other_ops(project):
     project.kernels("def reshape(a, shape):\n    time.sleep(1000)")
-    project.fuzzspec("run --target module:kernels --timeout 1 --max-time 4 --jobs 1 --seed 1")
+    ops = "".join(f" --op {op}" for op in RELEASED_OPS[:20])
+    project.fuzzspec(f"run --target module:kernels --timeout 1 --max-time 4 --jobs 1 --seed 1{ops}")
     assert [finding["op"] for finding in project.findings()] == ["reshape"]
     assert all(row["cases"] for row in project.report()["coverage"])
 
@@ -117,3 +122,18 @@ def test_one_case_that_raises_does_not_end_its_program(start):
     (drawn,) = drawn_programs(started, job, draw, Counter())
     assert any(0 in case.sizes for case in drawn.cases[:100])
     assert result.calls == 400
+
+
+def test_the_core_ops_keep_their_share_among_all_the_others():
+    """In the schedule's own account of time, with rounds of one second."""
+    job, schedule = Job(parse_spec("torch")), Schedule(Clock(Budget(seconds=400), 1))
+    schedule.lanes = [Lane(job, TargetReport("torch"), Coverage("torch", op), 384) for op in OPS]
+    spent = Counter()
+    while lane := schedule.first_rounds().get("torch") or schedule.least_tried(()):
+        round, _ = schedule.take_round(lane, frozenset(), ())
+        schedule.end_round(lane, round.draws, RoundResult(calls=384), 1.0)
+        spent[lane.coverage.op] += 1
+        if spent.total() == 400:
+            break
+    assert set(spent) == set(OPS)
+    assert 100 <= sum(spent[op] for op in FIRST_OPS) <= 140

@@ -1,16 +1,23 @@
 """The strategies reach every edge that they promise, and shrink under plain Hypothesis."""
 
+from collections import Counter
+from itertools import product
+
 import numpy as np
 import pytest
-from helpers import drawn_cases, searched_cases
+from helpers import drawn_cases, expected, searched_cases
 from hypothesis import find, given, settings
 
 import fuzzspec
+from fuzzspec.errors import Unchecked
+from fuzzspec.execution.job import Job
 from fuzzspec.model.dtypes import DTYPES
 from fuzzspec.model.wiring import normal_axes
 from fuzzspec.ops.parts.options import Flag
 from fuzzspec.program.calls import calls_of, largest_tensor
 from fuzzspec.program.scope import Scope
+from fuzzspec.search.draws import Draw, draw_size, drawn_programs
+from fuzzspec.strategies.forms import Forms
 
 
 @pytest.fixture(scope="module")
@@ -56,7 +63,7 @@ def test_layouts_chains_phases_and_special_values(sums):
     assert {s for x in inputs for s in x.layout.strides} == {
         *("dense", "offset", "step", "reversed", "zero")
     }
-    assert {len(case.steps) for case in sums} == {1, 2, 3, 4}
+    assert {len(case.steps) for case in sums} == set(range(1, 13))
     assert {case.phase for case in sums} == {"forward", "backward", "accumulate"}
     specials = {special for x in inputs for special in x.values.specials}
     assert {(0, "nan"), (-1, "inf"), (0, "high"), (-1, "zero")} <= specials
@@ -69,7 +76,7 @@ def test_operands_from_one_buffer():
 
 
 def test_every_spelling_of_a_broadcast_feeds_a_write():
-    cases = drawn_cases("add_part", 1500, Scope(spellings=("alloc", "second")))
+    cases = drawn_cases("add_part", 1500, Scope(spellings={"broadcast_to": ("alloc", "second")}))
     feeders = [step for case in cases for step in case.steps[:-1] if step.op == "broadcast_to"]
     assert {step.via for step in feeders} == {None, "alloc", "second"}
 
@@ -101,3 +108,42 @@ def test_hypothesis_shrinks_to_a_plain_array():
     array = find(arrays, lambda x: x.ndim == 2 and x.size > 1, settings=settings(max_examples=500))
     assert array.dtype == np.float32
     assert array.ravel().tolist() == [1, 2]
+
+
+def test_programs_as_models_write_them():
+    writes = list(drawn_cases("setitem", 600))
+    assert any(case.steps[-1].into == "a" and case.op == "setitem" for case in writes)
+    assert any(case.op != "setitem" and case.steps[-1].into for case in writes)
+    assert any(case.returns for case in writes)
+    chains = [[step.op for step in case.steps] for case in drawn_cases("log", 600)]
+    assert ["exp", "log"] in chains
+    assert any("astype" in ops for ops in chains)
+
+
+def test_a_compiler_gets_plain_forms_and_common_pairs_before_any_long_program(start):
+    started = start("jax")
+    first_pass = Forms("multiply", started.scope(Scope())).first_pass
+    draws = [Draw("multiply", 1 + at, draw_size(started.target)) for at in range(first_pass // 4)]
+    job = Job(started.target.spec, 1)
+    cases = [
+        x.program.case for draw in draws for x in drawn_programs(started, job, draw, Counter())
+    ]
+    numbers = {
+        (at, x) for case in cases for at, x in enumerate(case.steps[-1].args) if x in (0, 1, -1)
+    }
+    assert numbers == set(product((0, 1), (0, 1, -1)))
+    assert {"add", "divide", "astype"} <= {step.op for case in cases for step in case.steps[-2:-1]}
+    assert {"float32", "int8", "bool", "float16"} <= {case.inputs[0].dtype for case in cases}
+    assert max(len(case.steps) for case in cases) <= 4
+
+
+@pytest.mark.parametrize("op", ["left_shift", "floor_divide", "power", "astype", "take_along_axis"])
+def test_undefined_values_are_seldom_drawn(op):
+    cases = list(drawn_cases(op, 200, Scope(max_steps=1, large=False)))
+    undefined = 0
+    for case in cases:
+        try:
+            expected(case)
+        except Unchecked:
+            undefined += 1
+    assert undefined < len(cases) / 8

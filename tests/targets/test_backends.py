@@ -3,13 +3,16 @@
 import numpy as np
 import pytest
 from helpers import case_of, outcome_on, searched_cases
+from msgspec.structs import replace
 
 from fuzzspec.errors import TargetUnavailable, Unchecked
 from fuzzspec.execution.case_runner import CaseRunner
 from fuzzspec.execution.job import Job
 from fuzzspec.model.case import Case, Input, Layout
 from fuzzspec.model.step import Step
-from fuzzspec.ops import OPS
+from fuzzspec.program.calls import calls_of
+from fuzzspec.program.describe import describe
+from fuzzspec.program.editing import with_step
 from fuzzspec.program.scope import Scope
 from fuzzspec.search.draws import plain_programs
 from fuzzspec.store.cases import case_text
@@ -22,6 +25,7 @@ GPU_TARGETS = [
     *("torch:gpu", "torch:compile:gpu", "pytensor:jax:gpu", "mxnet:gpu", "mxnet:hybrid:gpu"),
     "jax:gpu",
 ]
+NO_GRADIENT_RUNS = [("pytensor:py", "real")]  # A real bug: it raises for any operand.
 CHAIN = Case(
     (Input(("n0", "n1"), "float64"), Input(("n1*n2",), "float64")),
     (
@@ -59,25 +63,52 @@ def test_on_a_real_gpu(start, name):
 @pytest.mark.parametrize("name", ["torch", "pytensor:py", "mxnet@2.0.0b1", "jax", "module:numpy"])
 def test_every_op_is_spelled_so_that_it_runs(start, name):
     started = start(name)
-    with CaseRunner(started, Job(started.target.spec)) as runner:
+    target, scope = started.target, started.scope(Scope())
+    with CaseRunner(started, Job(target.spec)) as runner:
 
-        def agrees(case):
+        def runs(case):
+            """Forward it has to agree too. Some ops of MXNet have a wrong gradient throughout."""
             try:
                 outcome = runner.run(case)[0]
             except Unchecked:
                 return False
-            refused = outcome.prepared.expectation.refusal
-            return not (outcome.failure or outcome.unchecked or refused)
+            if outcome.failure:
+                return case.phase != "forward" and outcome.failure.kind == "value"
+            return bool(outcome.retyped) or not (
+                outcome.unchecked or outcome.prepared.expectation.refusal
+            )
 
-        # A constant has no input to trace, so it only ever feeds another step.
-        for op in filter(started.target.offers, [name for name in OPS if OPS[name].operands]):
-            plain = plain_programs(started.target, started.scope(Scope()), op)
-            drawn = [case for case in searched_cases(started, op, 300) if len(case.steps) == 1]
-            cases = [program.case for program in plain] + drawn
-            phases = {case.phase for case in cases}
-            assert "forward" in phases, op
-            for phase in phases - {"accumulate"}:  # MXNet has real bugs there for whole ops.
-                assert any(agrees(case) for case in cases if case.phase == phase), (op, phase)
+        def candidates(op, first):
+            yield first
+            yield from (
+                x
+                for x in searched_cases(started, op, 600)
+                if x.steps[1:] == () and x.phase == first.phase
+            )
+
+        for op in scope.ops:
+            forward, *others = [program.case for program in plain_programs(target, scope, op)]
+            working = next(filter(runs, candidates(op, forward)), None)
+            assert working, op
+            for case in others[: (name, op) not in NO_GRADIENT_RUNS]:
+                assert any(map(runs, candidates(op, case))), (op, case.phase)
+            for via in target.spellings(op):
+                for case in _spelled(working, via, target):
+                    assert runs(case) or (via, name) == ("like", "mxnet@2.0.0b1"), describe(case)
+
+
+def _spelled(case, via, target):
+    """With its own result, and written over its first operand or into a buffer."""
+    (call,), case = calls_of(case, target), with_step(case, 0, via=via)
+    yield case
+    result = Input(call.shape, call.result_dtypes[0])
+    if target.writes_in_place and call.aliases == "never" and not call.op.final:
+        first = case.inputs[0]
+        overwrites = via != "out" and (first.shape, first.dtype) == (result.shape, result.dtype)
+        into = "a" if overwrites else "abcde"[len(case.inputs)]
+        yield with_step(
+            case if overwrites else replace(case, inputs=(*case.inputs, result)), 0, into=into
+        )
 
 
 def test_a_real_bug_is_a_finding_and_a_declared_limit_is_not(start):

@@ -34,7 +34,23 @@ def test_a_fault_in_a_gradient_is_found_in_its_phase(project):
     project.fuzzspec(
         "run --target torch --op matmul --dtype float32 --max-examples 2000 --seed 1 --jobs 1"
     )
-    (finding,) = project.findings()
+    (finding,) = [found for found in project.findings() if found["op"] == "matmul"]
     assert (finding["phase"], finding["steps"]) == ("backward", ["matmul"])
     assert "Only when both operands are the same tensor." in finding["explanation"]
     assert "torch:compile" in finding["backends"]
+
+
+@pytest.mark.parametrize(
+    "name", ["last_lane_after_a_vector", "negative_index_clamped", "side_ignored"]
+)
+def test_a_fault_in_a_wider_op(project, name):
+    done = project.python(PLANTED / "score.py", "wide", name, "--seconds", "60")
+    assert done.stdout.startswith(f"{name}: ok"), done.stdout + done.stderr
+
+
+@pytest.mark.parametrize("way", ["precise", "rough"])
+def test_kernels_that_round_otherwise_raise_no_alarm_in_any_op(project, way):
+    project.env.update(PYTHONPATH=str(PLANTED), PLANTED=way)
+    done = project.fuzzspec("run --target module:unlike --max-examples 60 --seed 1 --jobs 1")
+    assert (done.returncode, project.report()["findings"]) == (0, [])
+    assert all(row["cases"] for row in project.report()["coverage"])

@@ -13,8 +13,8 @@ def cotangent_taken_for_ones(good, x, **options):
     return out
 
 
-def second_use_forgotten(good, a, b):
-    return good(a, b.detach() if a is b else b)
+def second_use_forgotten(good, a, b, **options):
+    return good(a, b.detach() if a is b else b, **options)
 
 
 def first_tie_takes_all(good, x, **options):
@@ -24,10 +24,10 @@ def first_tie_takes_all(good, x, **options):
     return out
 
 
-def existing_gradient_overwritten(good, a, b):
+def existing_gradient_overwritten(good, a, b, **options):
     if b.is_leaf and b.grad is not None and b.ndim > a.ndim:
         b.grad.zero_()
-    return good(a, b)
+    return good(a, b, **options)
 
 
 # Each fault's op, torch's name for it, and the elements of the smallest case known to show it.

@@ -38,7 +38,7 @@ class Count(Option):
 
 
 class Number(Option):
-    """One of `choices`, plainest first. A typed case may have any that is no lower than `lowest`."""
+    """One of `choices`, plainest first. A typed case may have any from `lowest` up."""
 
     def __init__(
         self, *choices: Any, required: bool = False, lowest: int | None = None, most: int = 0
