@@ -39,7 +39,8 @@ def smooth(
     for corner in _corners(operands, share):
         nearby = function(*corner)
         error = np.fmax(error, np.abs(nearby - value))
-        least = np.where(np.isnan(nearby), least, np.minimum(least, np.abs(nearby)))
+        nearest = np.where(nearby.real * value.real < 0, 0, np.abs(nearby))  # It passes zero.
+        least = np.where(np.isnan(nearby), least, np.minimum(least, nearest))
         leaves_domain = leaves_domain | (np.isnan(nearby) != np.isnan(value))
     ordinary = np.isfinite(points[0]) & (points[0] != 0)
     if library:  # Vector libraries flush subnormal results, even where arithmetic does not.

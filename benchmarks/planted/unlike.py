@@ -20,14 +20,20 @@ ROUNDING = """tensordot dot kron matmul inner outer einsum vecdot cross convolve
 SCIPY = ("logsumexp", "softmax", "log_softmax")
 
 
+def log1p(z):
+    return scipy.special.log1p(z.astype(complex)).astype(z.dtype)
+
+
 def usual(name):
+    if name == "log1p":  # NumPy's loses a small real part of a complex number.
+        return lambda a: log1p(a) if np.iscomplexobj(a) else np.log1p(a)
     if name not in (*SCIPY, "norm"):
         return sound(name)
     function = getattr(np.linalg if name == "norm" else scipy.special, name)
 
     def kernel(a, **options):
         wide = a.astype("float32") if a.dtype == np.float16 else np.asarray(a)
-        if name == "logsumexp" and not (a.size and options.get("axis", 0) != ()):
+        if name == "logsumexp" and not (a.size and a.ndim and options.get("axis", 0) != ()):
             return np.logaddexp.reduce(a, **{"axis": None, **options})  # SciPy refuses some.
         return np.asarray(function(wide, **options)).astype(a.real.dtype)
 
@@ -59,8 +65,9 @@ def scaled_norm(a, ord=None, axis=None, keepdims=False):
     return np.linalg.norm(a / scale, ord, axis, keepdims) * scale
 
 
-def log_softmax(a, axis=None):
-    return a - scipy.special.logsumexp(a, axis, keepdims=True)
+def shifted_log_softmax(a, axis=None):
+    shifted = a - a.max(axis, keepdims=True)
+    return shifted - np.logaddexp.reduce(shifted, axis, keepdims=True)
 
 
 FORMULAS = {
@@ -73,8 +80,8 @@ FORMULAS = {
     "logaddexp": lambda a, b: np.maximum(a, b) + np.log1p(np.exp(-np.abs(a - b))),
     "power": lambda a, b: np.where(a > 0, np.exp(b * np.log(a)), np.power(a, b)),
     "norm": scaled_norm,
-    "log_softmax": log_softmax,
-    "softmax": lambda a, axis=None: np.exp(log_softmax(a, axis)),
+    "log_softmax": shifted_log_softmax,
+    "softmax": lambda a, axis=None: np.exp(shifted_log_softmax(a, axis)),
     "median": lambda a, **options: np.quantile(a, 0.5, **options),
 }
 
@@ -84,7 +91,7 @@ def is_moderate(x):
 
 
 def rough(name, out, *args, **options):
-    one_dtype = all(getattr(x, "dtype", None) == out.dtype and x.size for x in args)
+    one_dtype = all(isinstance(x, ARRAYS) and x.dtype == out.dtype and x.size for x in args)
     plain = one_dtype and out.dtype in (np.float32, np.float64) and "dtype" not in options
     if name in FORMULAS and plain and all(map(is_moderate, (out, *args))):
         return FORMULAS[name](*args, **options)

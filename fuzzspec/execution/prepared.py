@@ -38,7 +38,7 @@ class PreparedProgram:
         self.case, self.target, self.calls = case, target, calls_of(case, target)
         require_defined(case, self.calls)
         _require_supported(case, target)
-        self.written = written_inputs(case, self.calls)
+        self.written = written_inputs(case, self.calls, target.has_views)
         self.covered = _covered(self.calls, case.phase, target)
         self.limits = [limit for limit, _ in self.covered]
         for limit in self.limits:

@@ -23,6 +23,8 @@ _OF_ORDINARY_VALUES = {
 _OF_LENGTHS_OR_VALUES = re.compile(
     r"^~?(reduced|length|result|elements) [<>%i]| values?$|~value >|~not empty|~huge total|~wraps"
 )
+_OUT_OF_RANGE = {"far number", "huge quotient", "~huge exponential"}
+_OF_REPETITION = re.compile(r"^~?(ties|large mean|huge total|all (negative|positive)|length >)")
 _NEARLY_ALWAYS = re.compile(r"^~(not empty|no |static|contiguous|one dtype)| >=? 1$| <= ")
 
 
@@ -30,6 +32,11 @@ def may_be_a_need(trait: str, look: str) -> bool:
     """Conditions name dtypes in a list of their own."""
     stand_in = look == SLIGHTLY_OFF and trait in _OF_ORDINARY_VALUES
     return not (stand_in or trait.startswith(RESULT_DTYPE))
+
+
+def of_one_element(traits: Iterable[str]) -> list[str]:
+    """Without those that a failure has only since one element was repeated along one axis."""
+    return [trait for trait in traits if not _OF_REPETITION.search(trait)]
 
 
 def marked(needs: Iterable[str]) -> set[str]:
@@ -67,6 +74,11 @@ def overflow_alike(way: Conditions, other: Conditions) -> bool:
 
     meet = not set(way.dtypes).isdisjoint(other.dtypes)
     return meet and overflows_between_steps(way) and overflows_between_steps(other)
+
+
+def are_out_of_range_alike(way: Conditions, other: Conditions) -> bool:
+    """Where the range ends depends on the dtype, so each dtype has a case of its own."""
+    return not _OUT_OF_RANGE.isdisjoint(set(way.needs) & set(other.needs))
 
 
 def needed_traits(

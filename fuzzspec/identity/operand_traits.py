@@ -1,6 +1,8 @@
 """The traits of one operand: its layout, the axes named in it, and its values."""
 
-from collections.abc import Iterator
+import math
+from collections.abc import Iterator, Sequence
+from itertools import permutations
 
 import numpy as np
 
@@ -80,6 +82,16 @@ def value_traits(values: Array, dtype: str) -> Iterator[Trait]:
     for power in (7, 24, 53):
         if size.max() > 2.0**power:
             yield f"~value > 2^{power}", f"a value is beyond 2^{power}"
+
+
+def range_traits(operands: Sequence[Array], dtype: str) -> Iterator[Trait]:
+    """What an elementwise kernel may work out on its way, and its dtype cannot hold."""
+    sizes, largest = [np.abs(x.astype(complex)) for x in operands], float_format(dtype).largest
+    sizes = [np.where(np.isfinite(x) & (x > 0), x, np.nan) for x in sizes]
+    if any((a / b > largest).any() for a, b in permutations(sizes, 2)):
+        yield "huge quotient", "one operand over another would overflow"
+    if any((x > math.log(largest)).any() for x in sizes):
+        yield "~huge exponential", "the exponential of a value's size would overflow"
 
 
 def number_traits(number: float, in_range: bool) -> Iterator[Trait]:

@@ -16,11 +16,12 @@ from fuzzspec.identity.operand_traits import (
     axis_traits,
     layout_traits,
     number_traits,
+    range_traits,
     steering_traits,
     value_traits,
 )
 from fuzzspec.model.case import COUNTING, INPUT_NAMES, step_behind
-from fuzzspec.model.dtypes import HALVES, KIND
+from fuzzspec.model.dtypes import HALVES, INEXACT, KIND
 from fuzzspec.model.recipes import flat_values
 from fuzzspec.ops import OPS
 from fuzzspec.ops.parts.options import Trait, either
@@ -247,6 +248,8 @@ class _Step:
             yield from axis_traits(side, len(shape))
 
     def values(self) -> Iterator[Trait]:
+        if self.call.op.family == "elementwise" and self.call.dtype in INEXACT and self.call.wiring:
+            yield from range_traits(self.operands, self.call.dtype)
         for operand, declared, domain in zip(
             self.operands, self.call.operands, self.call.op.operands, strict=False
         ):

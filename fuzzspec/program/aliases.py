@@ -9,11 +9,14 @@ from fuzzspec.ops.parts.call import Call
 NO_AGREED_EFFECT = "a write into memory that may be shared has no agreed effect"
 
 
-def written_inputs(case: Case, calls: Sequence[Call]) -> list[str]:
-    """Raises Unchecked where frameworks differ on what a write reaches."""
+def written_inputs(case: Case, calls: Sequence[Call], views: bool = True) -> list[str]:
+    """Raises Unchecked where frameworks differ on what a write reaches.
+
+    Without `views`, even a slice or a transpose may be a copy.
+    """
     if not any(step.into for step in case.steps):
         return []
-    inputs, memory = case.named_inputs(), _Sharing()
+    inputs, memory = case.named_inputs(), _Sharing(views)
     memory.doubtful = {n for n, x in inputs.items() if x.overlaps or "zero" in x.layout.strides}
     memory.doubtful.update(x.overlaps for x in case.inputs if x.overlaps)
     for call in calls:
@@ -24,7 +27,8 @@ def written_inputs(case: Case, calls: Sequence[Call]) -> list[str]:
 
 
 class _Sharing:
-    def __init__(self) -> None:
+    def __init__(self, views: bool) -> None:
+        self.views = views
         self.owners: dict[str, str] = {}
         self.same: dict[str, str] = {}  # The result of a write is the very value that it wrote to.
         self.doubtful: set[str] = set()  # A view on some targets, and a copy on others.
@@ -41,7 +45,7 @@ class _Sharing:
         elif call.aliases != "never":
             source = step.names[0]
             self.owners[name] = self._owner(source)
-            if call.aliases != "always" or source in self.doubtful:
+            if call.aliases != "always" or not self.views or source in self.doubtful:
                 self.doubtful.add(name)
 
     def _write(self, call: Call, into: str) -> None:

@@ -50,8 +50,9 @@ def _call(name: str, step: Step, operands: tuple[Operand, ...], semantics: Seman
     shape = wiring.result_shape(shapes) if wiring else ()
     if any(isinstance(n, str) and len(n) > LONGEST_RESULT_LENGTH for n in shape):
         raise Unchecked("a result's length has too many factors")
-    dtype = semantics.result_dtype(step, data)
-    return Call(op, step, meant, op.value_names(name), operands, dtypes, dtype, wiring, shape)
+    dtype, names = semantics.result_dtype(step, data), op.value_names(name)
+    index_dtype = "int32" if step.op in semantics.narrow_indices else "int64"
+    return Call(op, step, meant, names, operands, dtypes, dtype, wiring, shape, index_dtype)
 
 
 def concrete_options(step: Step, case: Case) -> dict[str, Any]:

@@ -51,7 +51,9 @@ def _input(operand: Input) -> str:
     if operand.overlaps:
         return f"{words[0]} overlapping {operand.overlaps}"
     if not isinstance(operand.values, Recipe):
-        words += [f"({', '.join(map(str, operand.values))})"] * bool(operand.values)
+        texts = list(map(str, operand.values))
+        texts = [f"all {texts[0]}"] if len(texts) > 4 and len(set(texts)) == 1 else texts
+        words += [f"({', '.join(texts)})"] * bool(texts)
     elif operand.values != COUNTING:
         specials = [f"{value} at {position}" for position, value in operand.values.specials]
         words.append(f"({', '.join([operand.values.name, *specials])})")

@@ -6,7 +6,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from fuzzspec.model.arrays import input_arrays
-from fuzzspec.model.case import INPUT_NAMES, STEP_NAMES, Case, Input, step_behind
+from fuzzspec.model.case import INPUT_NAMES, STEP_NAMES, Case, Input, Recipe, step_behind
 from fuzzspec.model.dtypes import INEXACT
 from fuzzspec.model.lengths import SIZE_INDEX, Length, Shape, size_names, substituted
 from fuzzspec.model.recipes import literals_of
@@ -82,7 +82,10 @@ def with_concrete_sizes(case: Case) -> Case:
 
 
 def with_literals(case: Case, most: int) -> Case:
-    """The values of each input of at most `most` elements written out."""
+    """The values of each input of at most `most` elements written out.
+
+    So are literals, which an edit of the lengths may have left too few or too many.
+    """
     inputs = tuple(
         # A float that was wrapped may have been rounded out of its range, and would wrap again.
         replace(
@@ -90,7 +93,7 @@ def with_literals(case: Case, most: int) -> Case:
             values=literals_of(array),
             within=None if operand.dtype in INEXACT else operand.within,
         )
-        if array.size <= most and not operand.overlaps
+        if not operand.overlaps and (array.size <= most or not isinstance(operand.values, Recipe))
         else operand
         for operand, array in zip(case.inputs, input_arrays(case).values, strict=True)
     )

@@ -1,6 +1,7 @@
 """What counts as right for a target: NumPy's rules, unless the target declares its own."""
 
 from collections.abc import Sequence
+from functools import reduce
 from typing import Literal
 
 import numpy as np
@@ -18,8 +19,10 @@ class Semantics:
     flushes_to_zero = False
     half_accumulators: tuple[str, ...] = ()  # Ops that hold partial results of half types in half.
     unwidened: tuple[str, ...] = ()  # The totals, such as sum, that keep an integer dtype.
+    narrow_indices: tuple[str, ...] = ()  # The ops whose positions are int32.
     # What a function such as exp gives for bool and integers of 8, 16, 32 and 64 bits.
     floats_for_integers = ("float16", "float32", "float64", "float64")
+    promotes_in_order = False  # Whether several dtypes are promoted from left to right.
     adds_integers_first = False  # Whether a mean of integers divides their 64-bit sum.
     gradient_keeps_dtype = True
     # Whether x - x and x * 0 may become 0, and x / x become 1, even where x is NaN or infinite.
@@ -56,10 +59,10 @@ class Semantics:
         return np.promote_types("float32", other).name
 
     def common_dtype(self, step: Step, operands: Sequence[Operand]) -> str:
-        dtype, *others = [operand.dtype for operand in operands if operand.scalar is None]
-        for other in others:
-            dtype = self.promoted(dtype, other)
-        return dtype
+        dtypes = [operand.dtype for operand in operands if operand.scalar is None]
+        if not self.promotes_in_order:  # int8 and uint16 each fit float32, but not their int32.
+            dtypes.sort(key=lambda dtype: dtype not in INEXACT)
+        return reduce(self.promoted, dtypes)
 
     def sum_dtype(self, step: Step, dtype: str) -> str:
         """Of a total such as sum, for integers and bool."""

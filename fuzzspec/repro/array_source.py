@@ -33,6 +33,8 @@ def number_source(number: Any) -> str:
 def array_source(array: Array) -> str:
     if not array.size:
         return f'np.zeros({array.shape}, "{array.dtype}")'
+    if array.size > 4 and array.tobytes() == array.flat[0].tobytes() * array.size:
+        return f'np.full({array.shape}, {number_source(array.flat[0])}, "{array.dtype}")'
     text = np.array2string(
         array,
         max_line_width=96,

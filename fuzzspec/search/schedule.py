@@ -18,7 +18,8 @@ FIRST_CASES = 48
 ROUND_SECONDS = (0.1, 1.0)
 ROUNDS_AHEAD = 4  # That each lane should still get in the time that is left.
 MOST_DRAWS = 8
-CORE_SHARE = 0.3  # Of a target's search, if it has other ops too.
+CORE_SHARE = 0.3  # Of a target's search, by time and by cases, if it has other ops too.
+MOST_ON_CORE = 0.6  # Of its time, where the core ops are so slow that they fall short in cases.
 PACKED_SECONDS = 20  # The aim for a round that fills several graphs.
 PACKED_DRAWS = (6, 24)  # Before their cost is known, and at most.
 
@@ -84,9 +85,7 @@ class Schedule:
         """Targets share the time evenly, so that one that compiles cannot starve the others."""
         if self.clock.search_left() <= 0:
             return None
-        behind = {
-            name for name, spent in self.spent.items() if self._on_core[name] < CORE_SHARE * spent
-        }
+        behind = self._short_of_core()
 
         def turn(lane: Lane) -> tuple[float, ...]:
             target = lane.coverage.target
@@ -142,6 +141,16 @@ class Schedule:
         quota = self.budget.examples * len(lanes) if lanes else 0
         by_cases = sum(lane.drawn for lane in lanes) / quota if quota else 1
         return min(max(self.clock.searched / self.budget.seconds, by_cases), 1.0)
+
+    def _short_of_core(self) -> set[str]:
+        surplus: dict[str, float] = defaultdict(float)  # Of cases.
+        for lane in self.lanes:
+            surplus[lane.coverage.target] += lane.coverage.cases * (lane.is_core - CORE_SHARE)
+        return {
+            name
+            for name, spent in self.spent.items()
+            if self._on_core[name] < (MOST_ON_CORE if surplus[name] < 0 else CORE_SHARE) * spent
+        }
 
     def _next_draw(self, lane: Lane) -> Draw | None:
         quota = self.budget.examples

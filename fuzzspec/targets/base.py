@@ -44,7 +44,8 @@ class Target(Semantics):
     # What came after the first release is given only to a target that asks for it.
     more_ops: Collection[str] = ()
     numbers_first = False  # Whether a Python number may be the first operand.
-    writes_in_place = False  # Whether `x[...] = y` writes to x, and to what x is a transpose of.
+    writes_in_place = False  # Whether `x[...] = y` writes to x.
+    has_views = True  # Whether it then also writes to what x is a slice or a transpose of.
     function_names: Mapping[str, Function] = {}
     keyword_names: Mapping[str, str] = {}  # For the options that all its functions rename.
     # The ops that have a further spelling.

@@ -38,6 +38,7 @@ class JaxTarget(Target):
     more_ops, numbers_first = OPS, True
     half_accumulators = SCANS  # As in NumPy.
     unwidened = SCANS  # As its documentation says.
+    narrow_indices = ("searchsorted",)  # It takes int64 only for a longer array.
     floats_for_integers = ("float32", "float32", "float32", "float64")
     tied_gradient = "even"
     flushes_to_zero = True

@@ -16,10 +16,4 @@ LIMITS: tuple[Limit, ...] = (
         when=has_far_number,
         source="Its rules for weakly typed values",
     ),
-    Limit(
-        "JAX's searchsorted gives int32",
-        ["searchsorted"],
-        gives=["int32"],
-        source="`searchsorted` in `lax_numpy.py`, which takes int64 only for a longer array",
-    ),
 )

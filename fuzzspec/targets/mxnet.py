@@ -35,7 +35,7 @@ class MXNetTarget(MXNetSpelling):
     dtypes = ("float32", "float64", "int32", "int64", "float16", "int8", "uint8", "bool")
     phases = PHASES
     strides, permuted = ("offset",), False  # Any other view is a copy.
-    more_ops, numbers_first = OPS, True
+    more_ops, numbers_first, writes_in_place, has_views = OPS, True, True, False
     last_write_wins = False
     half_accumulators = (*SCANS, "var", "std", "moments")  # As in NumPy.
     # Every reduction infers its dtype so, although cumsum's docstring promises int64.
@@ -66,6 +66,7 @@ class MXNetTarget(MXNetSpelling):
         if self.hybrid:
             self.limits = (*LIMITS, *HYBRID_LIMITS)
             self.specialisation, self.needs_an_input = "shapes", True
+            self.writes_in_place = False  # `_Symbol.__setitem__` raises NotImplementedError.
             self.audit = f"block._cached_op is None and 'ran unhybridized' or {self.audit}"
 
     def has_op(self, op: str) -> bool:

@@ -59,8 +59,8 @@ LIMITS: tuple[Limit, ...] = (
         source="The check in `NumpyWhereOpForward`. For the others, observed only",
     ),
     Limit(
-        "MXNet transposes at most six axes, also within a contraction",
-        ["transpose", *_DOTS],
+        "MXNet transposes at most six axes, also within another op",
+        ["transpose", "moveaxis", "median", *_DOTS],
         lambda call: _most_axes(call) > 6,
         r"Transpose\w* supports? at most 6 dimensions",
         source="The checks in its shape function and its kernel",
@@ -82,7 +82,7 @@ LIMITS: tuple[Limit, ...] = (
     Limit(
         "MXNet has no kernel for bool in these ops",
         """var std moments transpose flip roll kron set_part add_part setitem diagonal diff moveaxis
-        trace tril triu unique maximum minimum fmax fmin sort argsort eye""".split(),
+        trace tril triu unique maximum minimum fmax fmin sort argsort eye repeat""".split(),
         has_dtype("bool"),
         _NO_BOOL,
         source=_TYPE_SWITCH,
@@ -113,17 +113,18 @@ LIMITS: tuple[Limit, ...] = (
     ),
     Limit(
         "MXNet contracts float32 and float64 only on the CPU",
-        (*_DOTS, "matmul", "outer"),
+        (*_DOTS, "matmul", "outer", "cross"),
         lambda call: KIND[call.dtype] != "f" or call.dtype == "float16",
-        r"only supports? (float32/float64|floating point types)",
+        r"only supports? (float32/float64|floating point types|32-bit and 64-bit floating point)",
         source="The check in tensordot's kernel, and `MSHADOW_REAL_TYPE_SWITCH`",
     ),
     Limit(
         "these ops of MXNet take operands of one dtype only",
         """tensordot dot matmul inner einsum outer kron cross where copysign fmax fmin fmod gcd lcm
-        maximum minimum stack concatenate""".split(),
+        hypot maximum minimum stack concatenate""".split(),
         mixes_dtypes,
-        r"Incompatible attr in node .*input: expected [a-z]\w+, got [a-z]|Non-uniform data type",
+        r"Incompatible attr in node .*input: expected [a-z]\w+, got [a-z]|Non-uniform data type"
+        r"|Type inconsistent, Provided",
         source="`ElemwiseType` in `np_kron.cc`. The others raise the same error",
     ),
     Limit(
@@ -132,6 +133,13 @@ LIMITS: tuple[Limit, ...] = (
         lambda call: mixes_dtypes(call) and not has_kind("f")(call),
         r"not implemented yet",
         source="Observed only",
+    ),
+    Limit(
+        "MXNet's gcd and lcm take no int16, which int8 with uint8 would give",
+        ["gcd", "lcm"],
+        has_dtype("int16"),
+        r"Only supports integer types",
+        source="`ElemwiseIntType`",
     ),
     Limit(
         "MXNet's remainder by zero is zero",

@@ -1,6 +1,7 @@
 """How MXNet writes each op."""
 
 from fuzzspec.model.wiring import normal_axes
+from fuzzspec.ops import OPS
 from fuzzspec.targets.base import Target
 from fuzzspec.targets.spelling import EVERY_OPERATOR, Function, Spelling
 
@@ -10,12 +11,16 @@ FUNCTIONS = {
 }
 METHODS = """dot sum mean var std prod max min argmax argmin cumsum all any round squeeze repeat
     copy sort argsort""".split()
+OUTS = {
+    *(name for name, op in OPS.items() if op.family == "elementwise"),
+    *"dot matmul sum prod mean var std max min cumsum concatenate stack".split(),
+} - {"astype", "where", "nan_to_num"}
 
 
 class MXNetSpelling(Target):
     hybrid = False
     function_names = FUNCTIONS
-    operators, methods, indexings = EVERY_OPERATOR, METHODS, ("take",)
+    operators, methods, indexings, outs = EVERY_OPERATOR, METHODS, ("take",), OUTS
     broadcast_spellings = ("like",)
 
     @property

@@ -52,6 +52,7 @@ class PyTensorTarget(PyTensorSpelling):
     more_ops, numbers_first = OPS, True
     half_accumulators = (*SCANS, "var", "std", "moments")  # As in NumPy.
     unwidened = SCANS  # The op declares its result to have the type of its input.
+    promotes_in_order = True  # As `upcast` does.
     adds_integers_first = True  # As mean's acc_dtype is documented.
     gradient_keeps_dtype = False  # pt.grad promises a float, of whatever width.
     floats_for_integers = ("float32", "float32", "float64", "float64")

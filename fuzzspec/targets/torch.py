@@ -82,7 +82,7 @@ class TorchTarget(TorchSpelling):
             self.preload += ", torch._dynamo, torch._inductor.compile_fx"
             self.probe += COMPILE_PROBE.format(device=self.device or "cpu")
             self.limits = (*LIMITS, *COMPILE_LIMITS)
-            self.outs = ()  # Dynamo turns `out=` into a copy, and traces few layouts of it.
+            self.outs = set()  # Dynamo turns `out=` into a copy, and traces few layouts of it.
             self.phases = ("forward", "backward")  # Adding to a gradient is left to eager code.
             self.specialisation, self.cases_per_program, self.compile_budget = "strides", 32, 40
             self.programs_per_graph = 24

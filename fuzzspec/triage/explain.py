@@ -13,6 +13,7 @@ from fuzzspec.identity.needs import (
     brings_special_input,
     may_be_a_need,
     needed_traits,
+    of_one_element,
 )
 from fuzzspec.identity.traits import EARLIER_CALLS, traits_of
 from fuzzspec.model.case import Case
@@ -21,7 +22,7 @@ from fuzzspec.model.report import Conditions
 from fuzzspec.ops import OPS
 from fuzzspec.program.describe import describe
 from fuzzspec.triage import neighbours
-from fuzzspec.triage.moves import inputs, lengths, steps
+from fuzzspec.triage.moves import elements, inputs, lengths, steps
 from fuzzspec.triage.unlisted import Trial, trial
 
 
@@ -57,6 +58,8 @@ def explain(runner: CaseRunner, claims: Claims, case: Case, look: str) -> Explan
         gatherer.gather()
     evidence, words = gatherer.evidence, traits_of(gatherer.prepared).traits
     possible = [trait for trait in words if may_be_a_need(trait, look)]
+    if elements.repeats_one_element(gatherer.prepared):
+        possible = of_one_element(possible)
     told = _needs(possible, evidence)
     clauses = [words[trait] for trait in told if trait != "~not empty"]
     sentences = [f"Only when {', and '.join(clauses)}."] if clauses else []
@@ -173,6 +176,9 @@ class _Gatherer:
             return
         for dtype, case in others:
             tried = self._try(case)
+            if tried.passes:  # A narrower dtype needs more elements to fill a vector.
+                longer = elements.lengthened(self.runner.prepare(case))
+                tried = next((x for x in map(self._try, longer) if x.look), tried)
             if tried.passes:
                 evidence.spared_dtypes.append(dtype)
             elif self._fails(tried):

@@ -10,7 +10,7 @@ from fuzzspec.execution.symptoms import RAISES, WRONG_DTYPE
 from fuzzspec.model.case import Case
 from fuzzspec.model.dtypes import DTYPES, INEXACT
 from fuzzspec.ops import OPS, kin_of
-from fuzzspec.triage.moves import axes, inputs, lengths, options, steps
+from fuzzspec.triage.moves import axes, elements, inputs, lengths, options, steps
 from fuzzspec.triage.shrink import SIMPLIFICATIONS
 
 ADDING = ("reduction", "contraction")
@@ -60,9 +60,13 @@ def further(prepared: PreparedCase) -> Iterator[Case]:
     yield from inputs.other_values(case)
     yield from inputs.other_finite_values(prepared)
     yield from inputs.other_specials(prepared)
+    if OPS[case.op].family == "elementwise":
+        yield from inputs.negated(prepared)
     if prepared.program.target.has_dynamic_shapes:
         yield replace(case, static=not case.static)
     yield from lengths.other_lengths(case)
+    yield from elements.lengthened(prepared)
+    yield from elements.unbroadcast(prepared)
     yield from steps.other_numbers(case)
     yield from options.other_options(prepared)
     yield from inputs.other_layouts(case)
@@ -76,6 +80,9 @@ def restated(prepared: PreparedCase) -> Iterator[Case]:
     """Those in which the last step has the same work to do, and is asked in another way."""
     case = prepared.case
     yield from steps.fewer_steps(prepared, same_values=True)
+    yield from steps.numbers_as_inputs(prepared)
+    yield from elements.lengthened(prepared)
+    yield from elements.unbroadcast(prepared)
     if prepared.program.target.has_dynamic_shapes:
         yield replace(case, static=not case.static)
         if not case.static:  # A compiler cannot drop an axis that it does not know to be short.

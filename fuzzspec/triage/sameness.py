@@ -12,9 +12,10 @@ from msgspec.structs import replace
 
 from fuzzspec.errors import Unchecked
 from fuzzspec.execution.case_runner import CaseRunner, OutOfBudget
-from fuzzspec.execution.symptoms import ANY_LOOK, FAR_OFF, RAISES, SLIGHTLY_OFF
+from fuzzspec.execution.symptoms import ANY_LOOK, FAR_OFF, RAISES, SLIGHTLY_OFF, WRONG_ZERO
 from fuzzspec.identity.claims import Claim, Claims, StepFacts, facts_of, is_among
 from fuzzspec.identity.needs import (
+    are_out_of_range_alike,
     brings_special_input,
     loosened,
     marked,
@@ -81,7 +82,9 @@ class _Comparison:
     def _is_listed_when_restated(self) -> bool:
         for case in neighbours.restated(self.runner.prepare(self.case)) if self.borders else ():
             tried = trial(self.runner, self.claims, case)
-            if tried.listed and (tried.listed.id, tried.look) == (self.claim.id, self.look):
+            # A sum of gradients need not look like its terms.
+            alike = tried.look == self.look or self.case.phase != "forward"
+            if tried.listed and tried.listed.id == self.claim.id and alike:
                 return True
         return False
 
@@ -102,6 +105,8 @@ class _Comparison:
             beside = self.evidence.borders.get(self.claim.id, ())
             return any(not brings_special_input(traits, own.traits) for traits in beside)
         if any(map(self._rounds_loosely_like, ways)):
+            return True
+        if any(way.symptom == WRONG_ZERO or are_out_of_range_alike(way, x) for x in ways):
             return True
         return any(self._needs_the_feeder_of(x) or overflow_alike(way, x) for x in ways)
 

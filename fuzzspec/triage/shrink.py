@@ -8,13 +8,15 @@ from msgspec.structs import replace
 from fuzzspec.errors import Unchecked
 from fuzzspec.execution.case_runner import CaseRunner
 from fuzzspec.execution.prepared import PreparedCase
+from fuzzspec.execution.symptoms import WRONG_GRADIENT, WRONG_RESULT, WRONG_ZERO
 from fuzzspec.model.case import Case
 from fuzzspec.ops import OPS
 from fuzzspec.program.calls import calls_of
 from fuzzspec.program.editing import with_concrete_sizes, with_sizes
-from fuzzspec.triage.moves import axes, inputs, lengths, options, steps
+from fuzzspec.triage.moves import axes, elements, inputs, lengths, options, steps
 
 COMPANIONS_SHRUNK = 3
+OF_VALUES = WRONG_RESULT, WRONG_GRADIENT, WRONG_ZERO
 Move = Callable[[PreparedCase], Iterable[Case]]
 
 
@@ -48,6 +50,7 @@ SIMPLIFICATIONS: tuple[Move, ...] = (
     lambda prepared: inputs.plainer_dtypes(prepared.case, ["float32"]),
     lambda prepared: inputs.unconfined(prepared.case),
     lambda prepared: steps.plainer_numbers(prepared.case),
+    elements.flattened,
     inputs.plainer_values,
     lengths.shorter,
     lambda prepared: axes.fewer_axes(prepared.case, prepared.program.calls),
@@ -75,8 +78,10 @@ class Shrinker:
         target = self.runner.started.target
         if target.has_dynamic_shapes and len(self.case.sizes) <= target.most_unknown_lengths:
             self._try(replace(self.case, static=False))  # Then other lengths need no compile.
+        at = SIMPLIFICATIONS.index(elements.flattened)
+        moves = (*SIMPLIFICATIONS[:at], self._of_one_element, *SIMPLIFICATIONS[at:])
         last_moves = (plainer_op, lambda prepared: inputs.plainer_dtypes(prepared.case), untied)
-        while sum(map(self._apply, SIMPLIFICATIONS)) or any(map(self._apply, last_moves)):
+        while sum(map(self._apply, moves)) or any(map(self._apply, last_moves)):
             pass
 
     def shrink_companions(self) -> None:
@@ -103,6 +108,14 @@ class Shrinker:
     def make_static(self) -> None:
         if not self.case.static and self.fails(replace(self.case, static=True)):
             self.trail.append(replace(self.case, static=True))
+
+    def _of_one_element(self, prepared: PreparedCase) -> Iterable[Case]:
+        runner = self.runner
+        if runner.study.symptom in OF_VALUES and elements.has_unlike_elements(prepared):
+            for outcome in filter(runner.shows, runner.run(prepared.case)):
+                mismatch = outcome.failure and outcome.failure.mismatch
+                if mismatch and mismatch.wrong is not None:
+                    yield from elements.of_one_element(prepared, mismatch.wrong)
 
     def _apply(self, move: Move) -> bool:
         progressed = False

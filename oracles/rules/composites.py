@@ -8,6 +8,7 @@ import numpy as np
 from fuzzspec.errors import Unchecked
 from fuzzspec.model.wiring import normal_axes
 from fuzzspec.ops.contractions import VECDOT
+from fuzzspec.oracles.estimate import Estimate
 from fuzzspec.oracles.rules.reducing import Reduction
 from fuzzspec.oracles.traced import composite, rule
 
@@ -93,11 +94,22 @@ def _middle(x: Any, axis: Any, keepdims: bool, *, lower: bool) -> Any:
     return np.expand_dims(middle, axes) if keepdims else middle
 
 
+def _scaled(sizes: Any) -> Any:
+    """A kernel may divide by the largest first, after which no whole number is exact."""
+    own = sizes.estimate
+    rounding = np.where(np.isfinite(own.value), sizes.precision.unit * own.value, 0)
+    return sizes.derived(
+        Estimate(own.value, own.dtype, own.errors() + rounding), (sizes, lambda g: g)
+    )
+
+
 @composite(np.linalg.norm)
 def _norm(x: Any, ord: Any = None, axis: Any = None, keepdims: bool = False) -> Any:
     axes, sizes = normal_axes(axis, x.ndim), np.abs(x)
     if not x.size and ord not in (None, 0, 1, 2, "fro"):
         raise Unchecked("nothing has no agreed norm of this order")
+    if ord != 0 and not (len(axes) == 1 and ord in (np.inf, -np.inf)):
+        sizes = _scaled(sizes)
     if ord in (None, "fro") or (len(axes), ord) == (1, 2):
         norm = np.sqrt(np.sum(sizes * sizes, axes, keepdims=True))
     elif len(axes) == 2:

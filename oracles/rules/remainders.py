@@ -29,6 +29,9 @@ def _divided(function: Any, *operands: Any) -> Traced:
         np.abs(quotient - np.rint(quotient)) > np.abs(reach) + 4 * precision.eps * size
     )
     doubt = at_a_jump | any_unknown(top, bottom) | ((bottom.errors() > 0) & may_be_zero(bottom))
+    if function is not np.fmod:  # These turn on the sign of fmod, which a flush takes away.
+        rest = np.abs(np.fmod(top.value, bottom.value))
+        doubt = doubt | ((rest > 0) & (rest < precision.underflow))
     if function is np.floor_divide:
         # A long quotient is rounded, and the array API lets an infinite operand go either way.
         rounded = stored(value, np.ones(value.shape), precision)
@@ -44,6 +47,8 @@ def _divided(function: Any, *operands: Any) -> Traced:
             inexact | adds | (np.abs(value) < precision.underflow) & (value != 0)
         ) & np.isfinite(value)
         result = overlaid(Estimate(value, top.dtype), rounds, value, rounded.errors())
+    if function is np.floor_divide and a.arithmetic.cancels and a.arithmetic.constants:
+        doubt = doubt | ((top.value == 0) & np.isnan(value))
     result = overlaid(result, doubt, value, UNJUDGED)
     result.signed = top.signed and bottom.signed
 

@@ -30,6 +30,7 @@ class Call:
     dtype: str  # What the step computes in.
     wiring: Wiring | None  # None where the options do not fit, so that NumPy refuses.
     shape: Shape
+    index_dtype: str = "int64"  # Of a result that holds positions or counts.
 
     @property
     def ranks(self) -> tuple[int, ...]:
@@ -42,7 +43,8 @@ class Call:
 
     @cached_property
     def result_dtypes(self) -> list[str]:
-        named = {None: self.dtype, "real": REAL_PART.get(self.dtype, self.dtype)}
+        real = REAL_PART.get(self.dtype, self.dtype)
+        named = {None: self.dtype, "real": real, "int64": self.index_dtype}
         return [named.get(result.dtype) or str(result.dtype) for result in self.op.results]
 
     @property

@@ -13,6 +13,7 @@ from fuzzspec.model.recipes import RECIPES, flat_values, literals_of, parsed_lit
 from fuzzspec.program.calls import steering_values
 from fuzzspec.program.editing import with_input, with_inputs, with_step
 from fuzzspec.program.scope import STRIDES
+from fuzzspec.triage.moves.elements import repeats_one_element
 
 FEW_VALUES = 16
 MOST_SPECIALS = 4096
@@ -122,6 +123,9 @@ def unconfined(case: Case) -> Iterator[Case]:
 
 def plainer_values(prepared: PreparedCase) -> Iterator[Case]:
     case = prepared.case
+    if repeats_one_element(prepared):
+        yield from _plainer_elements(case)
+        return
     if len(case.inputs) > 1:
         for recipe in PLAIN_VALUES[: min(_plainness(x.values) for x in case.inputs)]:
             yield with_inputs(case, values=recipe)
@@ -146,6 +150,16 @@ def plainer_values(prepared: PreparedCase) -> Iterator[Case]:
         if array.size <= FEW_VALUES:
             for literals in _plainer_literals(literals_of(array), operand.dtype):
                 yield with_input(case, at, values=literals)
+
+
+def _plainer_elements(case: Case) -> Iterator[Case]:
+    """Toward the values at which a 0-d input would end."""
+    for at, operand in enumerate(case.inputs):
+        own = literals_of(flat_values(operand.values, 1, operand.dtype))
+        firsts = [literals_of(flat_values(recipe, 1, operand.dtype)) for recipe in PLAIN_VALUES]
+        plainer = firsts[: firsts.index(own)] if own in firsts else firsts
+        rounded = () if own in firsts else _plainer_literals(own, operand.dtype)
+        yield from (with_input(case, at, values=x) for x in dict.fromkeys([*plainer, *rounded]))
 
 
 def _plainer_literals(literals: tuple[Number, ...], dtype: str) -> Iterator[tuple[Number, ...]]:
@@ -187,6 +201,15 @@ def nudged(prepared: PreparedCase) -> Case:
             smaller = array * (15 / 16) if operand.dtype in INEXACT else array - array // 16
             case = with_input(case, at, values=literals_of(np.asarray(smaller, array.dtype)))
     return case
+
+
+def negated(prepared: PreparedCase) -> Iterator[Case]:
+    """Each input in turn, which keeps the sizes that a failure may need."""
+    case = prepared.case
+    for at, (operand, array) in enumerate(zip(case.inputs, prepared.inputs.values, strict=True)):
+        free = not (operand.overlaps or operand.within or operand.made)
+        if free and array.size <= MOST_SPECIALS and KIND[operand.dtype] in "if" and array.all():
+            yield with_input(case, at, values=literals_of(np.asarray(-array)))
 
 
 def without_signs(prepared: PreparedCase) -> Case:
