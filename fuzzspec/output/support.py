@@ -31,7 +31,7 @@ def support_markdown() -> str:
         "`fuzzspec support` writes this page from the declarations. F is the forward phase, B the\n"
         "backward phase, and A the backward phase added to an existing gradient. Every PyTensor\n"
         "linker has the `pytensor` column, and a `:gpu` target has the column of its CPU twin.\n"
-        "On every target `full` also feeds other steps, in each of their phases.",
+        "An op with no operand, such as `full`, also feeds other steps in each of their phases.",
         _table(rows),
         "## Declared limits",
         "A limit excuses one thing that one step does, as [the oracle](oracle.md#declared-limits)\n"

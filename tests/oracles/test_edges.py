@@ -115,3 +115,20 @@ def test_a_repeated_index_keeps_the_last_value_unless_the_target_says_otherwise(
 def test_undefined_behaviour_is_never_run(case):
     with pytest.raises(Unchecked):
         expected(case)
+
+
+class Flushing(Semantics):
+    flushes_to_zero = True
+
+
+def test_a_flushed_operand_need_not_overflow_or_keep_its_sign():
+    scaled = case_of("ldexp", f32(-2e-39), ints(956, dtype="int64"))
+    assert verdicts(scaled, [[-INF], [-0.0]]) == [True, False]
+    assert verdicts(scaled, [[-INF], [-0.0]], Flushing()) == [True, True]
+    rest = case_of("remainder", f32(2), f32(-1.2253226e-38))
+    assert verdicts(rest, [[9.16897e-39]]) != verdicts(rest, [[9.16897e-39]], Flushing()) == [True]
+
+
+def test_three_dtypes_are_promoted_as_in_numpy():
+    arrays = ints(1, dtype="int8"), ints(1, dtype="uint16"), f32(1)
+    assert expected(case_of("stack", *arrays)).outputs[0].dtype == np.stack(arrays).dtype.name

@@ -92,6 +92,13 @@ def test_a_write_reaches_views_and_the_inputs_are_compared(start, name):
     assert agrees(start(name), WRITES)
 
 
+def test_mxnet_writes_in_place_but_through_no_view(start):
+    steps = step("add", "a", "b", into="a", via="operator"), step("exp", "a", into="b", via="out")
+    assert agrees(start("mxnet@2.0.0b1"), typed([matrix(), matrix()], *steps))
+    with pytest.raises(Unchecked, match="no agreed effect"):
+        PreparedProgram(WRITES, start("mxnet@2.0.0b1").target)
+
+
 def test_a_wrong_write_is_shrunk_and_its_repro_fails(project):
     project.kernels("def transpose(a):\n    return a.T.copy()")
     project.write("case.json", case_text(WRITES))

@@ -120,3 +120,20 @@ def test_a_confirmed_failure_stays_a_finding_though_later_processes_pass(project
     assert project.fuzz(more="--max-examples 1").returncode == 1
     (finding,) = project.findings()
     assert (finding["shrunk"], len(list(project.path.rglob("corpus/*/*")))) == (False, 1)
+
+
+def test_a_fault_of_a_vector_path_is_one_finding_with_one_repeated_element(project):
+    project.kernels("""
+        def hypot(a, b):
+            out = np.hypot(a, b)
+            if out.nbytes < 64:
+                return out
+            with np.errstate(all="ignore"):
+                return np.where(np.isinf(np.divide(a, b)) & np.not_equal(b, 0), np.nan, out)
+    """)
+    project.fuzz("hypot", "--max-examples 6000")
+    (finding,) = project.findings()
+    assert {len(operand["shape"]) for operand in finding["inputs"]} <= {0, 1}
+    assert (finding["expected_shape"], "(all " in finding["call"]) in (([8], True), ([16], True))
+    assert "np.full(" in finding["script"]
+    assert project.repro_status(finding) == 1
