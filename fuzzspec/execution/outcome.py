@@ -7,7 +7,7 @@ from fuzzspec.execution import symptoms
 from fuzzspec.execution.origin import ErrorOf, excuse_for
 from fuzzspec.execution.plugin_mistakes import missing_function, require_no_mistake
 from fuzzspec.execution.prepared import PreparedCase
-from fuzzspec.execution.retyping import allowance
+from fuzzspec.execution.retyping import allowance, excuse_after_retyping
 from fuzzspec.execution.symptoms import WRONG_DTYPE, WRONG_GRADIENT, WRONG_RESULT, WRONG_ZERO
 from fuzzspec.model.dtypes import Array
 from fuzzspec.model.report import Kind
@@ -92,7 +92,7 @@ def share_of(reply: Returned, members: Sequence[PreparedCase]) -> list[Returned]
 
 def _judge_error(prepared: PreparedCase, raised: Raised, error_of: ErrorOf) -> Outcome:
     refused = prepared.expectation.refusal is not None
-    reason = excuse_for(prepared, raised, error_of)
+    reason = excuse_for(prepared, raised, error_of) or excuse_after_retyping(prepared, raised.error)
     if not reason:
         require_no_mistake(prepared.program, raised, refused)
     if name := missing_function(raised):

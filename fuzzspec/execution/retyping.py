@@ -57,6 +57,24 @@ def allowed_dtypes(prepared: PreparedCase, at: int) -> list[str]:
     return list(dict.fromkeys([prepared.expectation.results[at].dtype, *own, *carried]))
 
 
+def excuse_after_retyping(prepared: PreparedCase, error: str) -> str:
+    """A dtype that one limit allows can bring a later step under another."""
+    program, phase = prepared.program, prepared.case.phase
+    for reading in _readings(prepared):
+        changed = [
+            new
+            for new, old in zip(reading.calls, program.calls, strict=True)
+            if new.dtypes != old.dtypes
+        ]
+        for limit in program.target.limits:
+            expects = limit.holds_in(program.target.release) and (
+                limit.forbids or limit.excuses(error)
+            )
+            if expects and any(limit.covers(call, phase) for call in changed):
+                return limit.reason
+    return ""
+
+
 def _result_values(prepared: PreparedCase) -> list[str]:
     program, case = prepared.program, prepared.case
     return [*program.calls[-1].names, *case.returns, *program.written, *case.differentiated()]

@@ -108,7 +108,7 @@ class TorchTarget(TorchSpelling):
 
     def stores_products(self, call: Call, results: int) -> bool:
         """These multiply and then sum: tensordot for one number, if an operand is strided."""
-        return call.op.name == "vecdot" or (call.op.name == "tensordot" and results == 1)
+        return call.op.name == "vecdot" or (call.op.name in ("tensordot", "inner") and results == 1)
 
     def promoted(self, left: str, right: str) -> str:
         """The higher kind wins whatever its width, so int64 times float32 is float32."""

@@ -137,7 +137,8 @@ def _power(*operands: Any) -> Traced:
     if np.iscomplexobj(base.value):
         phase = np.abs(exponent.value) * (np.abs(np.log(size)) + np.pi) * a.precision.unit
         result.error = result.errors() + 4 * phase * np.abs(result.value)
-        return _of_two(np.power, a, b, result, (size <= base.errors()) | ~(phase < 0.1))
+        lost = ~np.isfinite(result.value)  # NumPy's repeated products can overflow on the way.
+        return _of_two(np.power, a, b, result, (size <= base.errors()) | ~(phase < 0.1) | lost)
     # A negative base has no neighbouring exponent, but its logarithm is rounded all the same.
     logarithm = np.abs(exponent.value * np.log(size) * result.value) * a.precision.unit
     rounded = (base.value < 0) & np.isfinite(logarithm)

@@ -103,3 +103,11 @@ def test_a_repro_passes_once_only_the_limit_is_left(limit, faulty, fixed):
     with pytest.raises((AssertionError, IndexError)):
         exec(script, {"kernel": faulty})
     exec(script, {"kernel": fixed})
+
+
+def test_a_step_that_an_excused_dtype_brings_under_a_limit_may_raise(start):
+    ints = np.ones(3, "int32")
+    widening = case_of("einsum", ints, ints, subscripts="k,i->i")
+    case = replace(widening, steps=(*widening.steps, Step("dot", ("t1", "b"))))
+    outcome = outcome_on(start("torch"), case)
+    assert (outcome.failure, "one dtype" in outcome.unchecked) == (None, True)

@@ -83,7 +83,8 @@ def _layouts_left_by(call: Call, case: Case) -> Iterator[Layout]:
         # Libraries lay a new tensor out in the order of an operand.
         if name in call.step.names and operand.layout.order and len(operand.shape) == rank:
             yield Layout(operand.layout.order)
-    if rank > 1 and any(operand.layout.order for operand in case.inputs):
+    permuted = call.op.family == "contraction" or any(x.layout.order for x in case.inputs)
+    if rank > 1 and permuted:
         yield Layout(tuple(reversed(range(rank))))
     if call.aliases == "always" and wiring and len(wiring.kept) == rank > 1:
         yield Layout(tuple(map(int, np.argsort(wiring.kept))))
