@@ -43,8 +43,8 @@ def smooth(
         least = np.where(np.isnan(nearby), least, np.minimum(least, nearest))
         leaves_domain = leaves_domain | (np.isnan(nearby) != np.isnan(value))
     ordinary = np.isfinite(points[0]) & (points[0] != 0)
-    if library:  # Vector libraries flush subnormal results, even where arithmetic does not.
-        error = error + ULPS * share * size + precision.smallest_normal
+    if library:  # Vector libraries flush to zero, and may work out half of the result first.
+        error = error + ULPS * share * size + 2 * precision.smallest_normal
     result = stored(value, error, precision)
     inexact, real = any_inexact(*operands), not any(map(np.iscomplexobj, points))
     doubt = any_unknown(*operands) | (inexact & leaves_domain)

@@ -47,6 +47,8 @@ def allowance(prepared: PreparedCase, at: int, dtypes: Sequence[str]) -> Allowan
         makers = [prepared.program.calls[step] for step in _makers(prepared, at)]
         staged = any(map(_has_stages, makers))
         return Allowance(limit.reason, [*estimates, _converted(expected, dtype, staged)])
+    if readings and {dtype, expected.dtype} <= INEXACT:  # That step may have converted at its end.
+        estimates.append(_converted(expected, dtype, staged=False))
     return Allowance(readings[0].limit.reason, estimates) if readings else None
 
 

@@ -46,6 +46,7 @@ class Target(Semantics):
     numbers_first = False  # Whether a Python number may be the first operand.
     writes_in_place = False  # Whether `x[...] = y` writes to x.
     has_views = True  # Whether it then also writes to what x is a slice or a transpose of.
+    whole_index = "..."
     function_names: Mapping[str, Function] = {}
     keyword_names: Mapping[str, str] = {}  # For the options that all its functions rename.
     # The ops that have a further spelling.

@@ -36,6 +36,7 @@ class MXNetTarget(MXNetSpelling):
     phases = PHASES
     strides, permuted = ("offset",), False  # Any other view is a copy.
     more_ops, numbers_first, writes_in_place, has_views = OPS, True, True, False
+    whole_index = "()"  # A 0-d array takes no other.
     last_write_wins = False
     half_accumulators = (*SCANS, "var", "std", "moments")  # As in NumPy.
     # Every reduction infers its dtype so, although cumsum's docstring promises int64.
@@ -108,7 +109,7 @@ class MXNetTarget(MXNetSpelling):
         if self.hybrid:
             lines = [f"{outputs} = block({', '.join(body.inputs)})"]
         if body.phase == "forward":
-            return [*lines, "mx.npx.waitall()", f"return [{outputs}]"]
+            return [*lines, "mx.npx.waitall()", f"return [{body.returned}]"]
         request, held = (
             ("add", GRADIENT_BEFORE) if body.phase == "accumulate" else ("write", "np.nan")
         )

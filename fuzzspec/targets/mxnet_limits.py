@@ -67,7 +67,7 @@ LIMITS: tuple[Limit, ...] = (
     ),
     Limit(
         "MXNet's reductions and broadcast_to stop at five runs of changed and kept axes",
-        ["sum", "mean", "prod", "max", "min", "var", "std", "moments", "broadcast_to"],
+        "sum mean prod max min var std moments all any norm broadcast_to".split(),
         lambda call: _most_axes(call) > MOST_AXES,
         r"Too many reduction axes",
         source="The check in `BroadcastReduceShapeCompact`",

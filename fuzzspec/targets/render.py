@@ -117,7 +117,7 @@ def _lines(case: Case, calls: Sequence[Call], target: Target) -> list[tuple[str,
         if movable and call.op.family == "view" and uses[result] == 1 and short:
             inlined[result], inlined_steps[result] = expression, steps
         elif into:
-            lines += [f"{into}[...] = {expression}"] * (expression != into)
+            lines += [f"{into}[{target.whole_index}] = {expression}"] * (expression != into)
             lines += [f"{result} = {into}"] * bool(uses[result] or call is calls[-1])
         elif expression != result:
             lines.append(f"{result} = {expression}")

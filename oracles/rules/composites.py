@@ -8,7 +8,7 @@ import numpy as np
 from fuzzspec.errors import Unchecked
 from fuzzspec.model.wiring import normal_axes
 from fuzzspec.ops.contractions import VECDOT
-from fuzzspec.oracles.estimate import Estimate
+from fuzzspec.oracles.estimate import UNJUDGED, Estimate
 from fuzzspec.oracles.rules.reducing import Reduction
 from fuzzspec.oracles.traced import composite, rule
 
@@ -37,9 +37,19 @@ def _trace(x: Any, **options: int) -> Any:
     return np.sum(np.diagonal(x, **options), -1)
 
 
+def _blurred(x: Any, share: float, room: float = 1) -> Any:
+    """For a kernel that first multiplies each element, by no more than `room`."""
+    own, size = x.estimate, np.abs(x.estimate.value)
+    error = np.where(size * room > x.precision.largest, UNJUDGED, share * size)
+    error = own.errors() + np.where(np.isfinite(size), error, 0)
+    return x.derived(Estimate(own.value, own.dtype, error), (x, lambda g: g))
+
+
 @composite(np.diff)
 def _diff(x: Any, n: int = 1, axis: int = -1) -> Any:
     before = (slice(None),) * (axis % x.ndim)
+    if n > 1 and x.inexact:  # It may be one sum, with binomial weights.
+        x = _blurred(x, (n + 1) * x.precision.eps, 2.0**n)
     for _ in range(n):
         later, earlier = x[*before, 1:], x[*before, :-1]
         x = later != earlier if x.estimate.dtype == "bool" else later - earlier
@@ -94,22 +104,13 @@ def _middle(x: Any, axis: Any, keepdims: bool, *, lower: bool) -> Any:
     return np.expand_dims(middle, axes) if keepdims else middle
 
 
-def _scaled(sizes: Any) -> Any:
-    """A kernel may divide by the largest first, after which no whole number is exact."""
-    own = sizes.estimate
-    rounding = np.where(np.isfinite(own.value), sizes.precision.unit * own.value, 0)
-    return sizes.derived(
-        Estimate(own.value, own.dtype, own.errors() + rounding), (sizes, lambda g: g)
-    )
-
-
 @composite(np.linalg.norm)
 def _norm(x: Any, ord: Any = None, axis: Any = None, keepdims: bool = False) -> Any:
     axes, sizes = normal_axes(axis, x.ndim), np.abs(x)
     if not x.size and ord not in (None, 0, 1, 2, "fro"):
         raise Unchecked("nothing has no agreed norm of this order")
     if ord != 0 and not (len(axes) == 1 and ord in (np.inf, -np.inf)):
-        sizes = _scaled(sizes)
+        sizes = _blurred(sizes, x.precision.unit)  # A kernel may divide by the largest first.
     if ord in (None, "fro") or (len(axes), ord) == (1, 2):
         norm = np.sqrt(np.sum(sizes * sizes, axes, keepdims=True))
     elif len(axes) == 2:
