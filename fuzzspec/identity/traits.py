@@ -248,7 +248,8 @@ class _Step:
             yield from axis_traits(side, len(shape))
 
     def values(self) -> Iterator[Trait]:
-        if self.call.op.family == "elementwise" and self.call.dtype in INEXACT and self.call.wiring:
+        answered = self.call.names[0] in self.forward.values
+        if self.call.op.family == "elementwise" and self.call.dtype in INEXACT and answered:
             yield from range_traits(self.operands, self.call.dtype)
         for operand, declared, domain in zip(
             self.operands, self.call.operands, self.call.op.operands, strict=False

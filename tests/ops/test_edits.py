@@ -12,12 +12,14 @@ from fuzzspec.program.editing import with_literals
 from fuzzspec.store.cases import case_text, parse_case
 from fuzzspec.targets.registry import target_for
 from fuzzspec.targets.spec import parse_spec
-from fuzzspec.triage.moves import axes, inputs, lengths, options, steps
+from fuzzspec.triage.moves import axes, elements, inputs, lengths, options, steps
 from fuzzspec.triage.shrink import SIMPLIFICATIONS, untied
 
 MOVES = (
     *SIMPLIFICATIONS,
     untied,
+    elements.unbroadcast,
+    inputs.negated,
     lambda prepared: steps.other_numbers(prepared.case),
     lambda prepared: steps.swapped_operands(prepared.case),
     options.other_feeders,

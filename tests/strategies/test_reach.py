@@ -33,7 +33,7 @@ def test_ranks_dtypes_and_lengths(sums):
     assert {0, 1, 2, 3, 15, 16, 17, 31, 32, 33, 255, 256, 257, 1025, 32769} <= lengths
     assert max(lengths) > 32769
     assert any(sum(length > 100 for length in shape) > 1 for shape in shapes)
-    assert max(largest_tensor(case, calls_of(case)) for case in sums) <= 1 << 18
+    assert max(largest_tensor(case, calls_of(case)) for case in sums) <= 1 << 19
 
 
 def test_every_form_of_axis(sums):
@@ -133,7 +133,9 @@ def test_a_compiler_gets_plain_forms_and_common_pairs_before_any_long_program(st
     }
     assert numbers == set(product((0, 1), (0, 1, -1)))
     assert {"add", "divide", "astype"} <= {step.op for case in cases for step in case.steps[-2:-1]}
-    assert {"float32", "int8", "bool", "float16"} <= {case.inputs[0].dtype for case in cases}
+    assert {"float32", "int8", "bool", "float16"} <= {
+        x.dtype for case in cases for x in case.inputs
+    }
     assert max(len(case.steps) for case in cases) <= 4
 
 

@@ -129,7 +129,8 @@ def test_a_fault_of_a_vector_path_is_one_finding_with_one_repeated_element(proje
             if out.nbytes < 64:
                 return out
             with np.errstate(all="ignore"):
-                return np.where(np.isinf(np.divide(a, b)) & np.not_equal(b, 0), np.nan, out)
+                overflows = np.isinf(np.divide(a, b)) & np.isfinite(a) & np.not_equal(b, 0)
+            return np.where(overflows, np.nan, out)
     """)
     project.fuzz("hypot", "--max-examples 6000")
     (finding,) = project.findings()
