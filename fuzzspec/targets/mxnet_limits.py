@@ -12,16 +12,25 @@ from fuzzspec.targets.limits import (
     has_option,
     mixes_dtypes,
 )
+from fuzzspec.targets.spelling import COMPARISONS
 
 MOST_AXES = 5  # Of the kernels that are compiled once for each rank.
 _DOTS = ("tensordot", "dot", "inner")
 _ELEMENTWISE = [name for name, op in OPS.items() if op.family == "elementwise"]
+_FLOATING = [name for name, op in OPS.items() if op.dtype == "floating"]
+_BITWISE = ("bitwise_and", "bitwise_or", "bitwise_xor")
 _NO_BOOL = r"Unknown type enum 7|does not support bool"
 _TYPE_SWITCH = "`MSHADOW_TYPE_SWITCH` in `mshadow/base.h` has no bool. Which ops use it is observed"
 
 
 def _most_axes(call: Call) -> int:
     return max((*call.ranks, len(call.shape)))
+
+
+def _is_new_in_2(call: Call) -> bool:
+    step, reflected = call.step, call.operands[0].scalar is not None
+    spelling = "method" if step.op == "sort" else "operator" if reflected else None
+    return has_option("stable")(call) or (spelling is not None and step.via == spelling)
 
 
 LIMITS: tuple[Limit, ...] = (
@@ -50,6 +59,21 @@ LIMITS: tuple[Limit, ...] = (
         r"unexpected keyword argument 'keepdims'",
         until=(2, 0),
         source="Their signatures",
+    ),
+    Limit(
+        "MXNet 1 has no stable sort, no method for sort, and no bitwise operator after a number",
+        ["sort", "argsort", *_BITWISE],
+        _is_new_in_2,
+        until=(2, 0),
+        source="The signatures and methods of its `ndarray`",
+    ),
+    Limit(
+        "MXNet 1's comparisons and arctan2 take operands of one dtype only",
+        ["arctan2", *COMPARISONS],
+        mixes_dtypes,
+        r"Type inconsistent, Provided|Incompatible attr in node",
+        until=(2, 0),
+        source="Observed only",
     ),
     Limit(
         "MXNet's kernels for each rank stop at five axes",
@@ -89,9 +113,9 @@ LIMITS: tuple[Limit, ...] = (
     ),
     Limit(
         "MXNet 1 has no kernel for bool in these ops either",
-        ["argmax", "argmin", "exp", *_DOTS],
+        ["argmax", "argmin", *_DOTS, *_FLOATING, *_BITWISE, "eye"],
         has_dtype("bool"),
-        _NO_BOOL,
+        _NO_BOOL + "|Invalid Input: 'bool'",
         until=(2, 0),
         source=_TYPE_SWITCH,
     ),
@@ -207,6 +231,13 @@ LIMITS: tuple[Limit, ...] = (
 )
 
 HYBRID_LIMITS = (
+    Limit(
+        "a hybridized block takes few arrays as an index",
+        ["getitem", "take"],
+        lambda call: len(call.operands) > 1,
+        r"Only integer, slice, or tuple of these|indexing used is not supported in HybridBlock",
+        source="Observed only",
+    ),
     Limit(
         "a hybridized block cannot write into a tensor",
         WRITES,

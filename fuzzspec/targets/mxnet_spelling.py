@@ -15,6 +15,9 @@ OUTS = {
     *(name for name, op in OPS.items() if op.family == "elementwise"),
     *"dot matmul sum prod mean var std max min cumsum concatenate stack".split(),
 } - {"astype", "where", "nan_to_num"}
+ONLY_FUNCTIONS_OF_SYMBOLS = (
+    "abs all any copy matmul invert bitwise_and bitwise_or bitwise_xor".split()
+)
 
 
 class MXNetSpelling(Target):
@@ -27,6 +30,9 @@ class MXNetSpelling(Target):
     def symbolic(self) -> bool:
         """Release 1 traces a block with symbols, through a namespace that it passes in."""
         return self.hybrid and self.release < (2, 0)
+
+    def spellings(self, op: str) -> list[str]:
+        return [] if self.symbolic and op in ONLY_FUNCTIONS_OF_SYMBOLS else super().spellings(op)
 
     def spell(self, step: Spelling) -> str:
         source = super().spell(step)
