@@ -1,12 +1,14 @@
 """What PyTensor cannot express, or refuses on purpose."""
 
+from fuzzspec.model.case import STEP_NAMES
 from fuzzspec.model.dtypes import INEXACT
-from fuzzspec.ops import SCANS
+from fuzzspec.ops import OPS, SCANS
 from fuzzspec.ops.parts.call import Call
 from fuzzspec.targets.limits import (
     Limit,
     has_crossed_bounds,
     has_dtype,
+    has_far_number,
     has_kind,
     has_option,
     mixes_dtypes,
@@ -23,6 +25,13 @@ def _mixes_bool(call: Call) -> bool:
     return mixes_dtypes(call) and "bool" in call.dtypes
 
 
+def _may_stretch_an_unknown_length(call: Call) -> bool:
+    """The result of a step may have lost its static shape, and a written part has none."""
+    made = [x for x, arg in zip(call.operands, call.step.args, strict=True) if arg in STEP_NAMES]
+    stretched = any(1 in x.shape and x.shape != call.shape for x in made)
+    return stretched or (call.op.family == "write" and call.ranks[1] > 0)
+
+
 LIMITS = (
     Limit(
         "PyTensor's kron refuses operands whose ranks sum to less than 3",
@@ -37,6 +46,25 @@ LIMITS = (
         lambda call: sums_integers_alone(call) or _sums_a_diagonal_of_integers(call),
         gives=["int64", "uint64"],
         source="`sum_uniques` and `sum_repeats` in `pytensor/tensor/einsum.py`",
+    ),
+    Limit(
+        "PyTensor's dtype= names only the result, so a total of integers can wrap before its cast",
+        ["sum", "prod"],
+        lambda call: call.step.dtype in INEXACT and has_kind("iu")(call),
+        source="The docstring of `CAReduce`, on `acc_dtype`",
+    ),
+    Limit(
+        "PyTensor broadcasts only an axis that it knows to have length 1 when it builds the graph",
+        [name for name, op in OPS.items() if op.family in ("elementwise", "broadcast", "write")],
+        _may_stretch_an_unknown_length,
+        r"Runtime broadcasting not allowed|SpecifyShape: Got shape",
+        source="`_check_runtime_broadcast` in `Elemwise` and `Alloc`",
+    ),
+    Limit(
+        "PyTensor gives a number outside the dtype one of its own, which widens the result",
+        ["clip"],
+        has_far_number,
+        source="`NumpyAutocaster`",
     ),
     Limit(
         "PyTensor's running totals take no dtype",

@@ -139,10 +139,10 @@ def _power(*operands: Any) -> Traced:
         result.error = result.errors() + 4 * phase * np.abs(result.value)
         lost = ~np.isfinite(result.value)  # NumPy's repeated products can overflow on the way.
         return _of_two(np.power, a, b, result, (size <= base.errors()) | ~(phase < 0.1) | lost)
-    # A negative base has no neighbouring exponent, but its logarithm is rounded all the same.
-    logarithm = np.abs(exponent.value * np.log(size) * result.value) * a.precision.unit
-    rounded = (base.value < 0) & np.isfinite(logarithm)
-    result.error = result.errors() + np.where(rounded, logarithm, 0)
+    # A negative base has no neighbouring exponent, so its corners say nothing.
+    slope = np.abs(exponent.value * result.value) * (1 + np.abs(np.log(size)))
+    rounded = (base.value < 0) & np.isfinite(slope)
+    result.error = result.errors() + np.where(rounded, slope * a.precision.eps, 0)
     root = (
         (np.abs(exponent.value) == 0.5) & np.signbit(base.value) & ((size == 0) | (size == np.inf))
     )
