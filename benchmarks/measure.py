@@ -19,6 +19,7 @@ class Sample:
     wall: float
     cpu: float
     cases: int
+    programs: int
 
 
 def cpu_seconds(root: psutil.Process) -> float:
@@ -44,10 +45,6 @@ class Measurement:
         return (self.last.cases - self.first.cases) / (self.last.cpu - self.first.cpu)
 
     @property
-    def rate_with_start(self) -> float:
-        return self.last.cases / self.last.cpu
-
-    @property
     def cores(self) -> float:
         return (self.last.cpu - self.first.cpu) / (self.last.wall - self.first.wall)
 
@@ -55,6 +52,7 @@ class Measurement:
 def with_empty_caches(folder: str) -> dict[str, str]:
     """An environment in which no compile is free."""
     return os.environ | {
+        "TMPDIR": folder,  # Inductor keeps its precompiled headers there.
         "TORCHINDUCTOR_CACHE_DIR": f"{folder}/inductor",
         "PYTENSOR_FLAGS": f"base_compiledir={folder}/pytensor",
     }
@@ -74,7 +72,8 @@ def measure(flags: str, source: Path = HERE.parent) -> Measurement:
                 continue
             written, report = path.stat().st_mtime_ns, json.loads(path.read_text())
             if report["state"] == "running" and report["cases"]:
-                samples.append(Sample(time.monotonic(), cpu_seconds(driver), report["cases"]))
+                counts = report["cases"], report.get("programs", 0)
+                samples.append(Sample(time.monotonic(), cpu_seconds(driver), *counts))
                 status = Path(f"/proc/{driver.pid}/status").read_text()
                 peak = int(status.partition("VmHWM:")[2].split()[0])
         new = sum(finding["status"] == "new" for finding in report["findings"])

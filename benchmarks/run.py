@@ -8,6 +8,7 @@ import sys
 import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import astuple
 from pathlib import Path
 
 import faults
@@ -97,9 +98,10 @@ def many_known() -> None:
 
 def compiled(target: str, flags: str = "") -> None:
     run = measure(f"--target {target} --max-time 300 --jobs 1 {flags}")
+    _, cpu, cases, programs = astuple(run.last)
     print(
-        f"{target}: {run.rate_with_start:.1f} cases per CPU-second, in {run.last.cpu:.0f} s"
-        f" of CPU that include every compile and the shrinking of {run.findings} new findings"
+        f"{target}: {programs / cpu:.2f} programs and {cases / cpu:.0f} cases per CPU-second, in"
+        f" {cpu:.0f} s that include every compile and the shrinking of {run.findings} new findings"
     )
 
 
