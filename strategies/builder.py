@@ -4,7 +4,7 @@ from typing import Any
 
 from hypothesis.strategies import DrawFn
 
-from fuzzspec.model.case import INPUT_NAMES, STEP_NAMES, Case, Input, Phase
+from fuzzspec.model.case import INPUT_NAMES, STEP_NAMES, Case, Input, Layout, Phase
 from fuzzspec.model.dtypes import KIND
 from fuzzspec.model.lengths import Shape
 from fuzzspec.model.step import Argument, Step
@@ -20,9 +20,10 @@ from fuzzspec.program.editing import with_compact_sizes, with_lengths_replaced
 from fuzzspec.program.scope import Scope
 from fuzzspec.strategies import feeders
 from fuzzspec.strategies.forms import Form
-from fuzzspec.strategies.layouts import OWN_LAYOUT, draw_layout, draw_offset_layout
+from fuzzspec.strategies.layouts import draw_layout, draw_offset_layout
 from fuzzspec.strategies.mistakes import spoiled
 from fuzzspec.strategies.operands import Number, drawn_numbers, unified, with_one_whole
+from fuzzspec.strategies.write_backs import WRITE_BACKS, WriteBack
 
 HIGHEST_RANK = 7
 TRIES = 4
@@ -42,13 +43,14 @@ class Builder:
         self.promised = 0  # Operands that have been asked for, less those that a step gives.
         self.mixed = False
         self.ready: Draft | None = None  # Of the last step's feeder, if that was drawn first.
-        self.laid_out = OWN_LAYOUT  # The chance that an input has a layout of its own.
+        self.transposed = False  # Whether every input is.
 
     def program(self, op: Op, form: Form | None) -> Case:
         draw, draft, args = self.draw, self._last_draft(op, form), None
         self.mixed = form is None and draw(chance(0.1))
         if form and form.feeder and feeders.both_move(op, OPS[form.feeder]):
-            draft, self.laid_out = self._after(OPS[form.feeder], op), 0.8
+            draft = self._after(OPS[form.feeder], op, solid=form.solid)
+            self.transposed = form.solid and self.scope.permuted
         if not form and self.phase == "forward" and self.scope.refusals and draw(chance(0.025)):
             draft, self.spare_steps = spoiled(draw, op, draft), 0
         elif op.operands[:1] == op.operands[1:2] != () and (
@@ -67,7 +69,7 @@ class Builder:
             case = with_lengths_replaced(case, {name: length})
         return with_compact_sizes(case)
 
-    def _after(self, feeder: Op, op: Op) -> Draft:
+    def _after(self, feeder: Op, op: Op, *, solid: bool) -> Draft:
         """From a feeder that is drawn first, as some of its calls give only one rank.
 
         What it moves has several axes, or its order would be no other than that in memory.
@@ -75,14 +77,14 @@ class Builder:
         room, ranks = self.room, self.room.ranks
         room.named, room.ranks = 0, tuple(rank for rank in ranks if rank > 1) or (2,)
         first = self._last_draft(feeder)
+        while solid and feeders.has_trivial_count(feeder, first.options):
+            room.named = 0
+            first = self._last_draft(feeder)
         plain = {
             k: x if k in feeder.required else feeder.defaults[k] for k, x in first.options.items()
         }
-        first = (
-            first._replace(options=plain)
-            if len(first.shapes) == 1 and self.draw(chance(0.4))
-            else first
-        )
+        if len(first.shapes) == 1 and self.draw(chance(0.6)):
+            first = first._replace(options=plain)
         try:
             wiring = feeder.shapes.wiring(tuple(map(len, first.shapes)), first.options)
             room.ranks = (len(wiring.result),) if len(wiring.result) in self.scope.ranks else ranks
@@ -103,6 +105,7 @@ class Builder:
             if (
                 draft
                 and len(draft.shapes) >= needs
+                and not (form and form.write and form.write.part != draft.options["index"])
                 and not self.scope.is_too_new(op.name, draft.options)
             ):
                 return draft
@@ -117,7 +120,8 @@ class Builder:
         if op.reads in self.scope.ops and (
             wanted.name == op.reads if wanted else self.spare_steps > 1 and draw(chance(0.5))
         ):
-            return self._written_back(op, draft, dtype)
+            write = form.write if form and form.write else pick(draw, WRITE_BACKS)
+            return self._written_back(op, draft, dtype, write)
         numbers: dict[int, Number] = {}
         if not form or form.number or form.feeder:
             numbers = drawn_numbers(draw, op, draft, dtype, self.scope, form and form.number)
@@ -164,8 +168,8 @@ class Builder:
             else {}
         )
 
-    def _written_back(self, op: Op, draft: Draft, dtype: str) -> list[Argument]:
-        """A write whose value comes from a part of the same array, or of one like it."""
+    def _written_back(self, op: Op, draft: Draft, dtype: str, write: WriteBack) -> list[Argument]:
+        """The operands of a write whose value is a part of an array. The index is the draft's."""
         draw, read, (whole, _, *shapes) = self.draw, OPS[op.reads], draft.shapes
         self.spare_steps = max(self.spare_steps - 2, 0)
         target = self._operand(whole, dtype, op)
@@ -173,22 +177,18 @@ class Builder:
         wiring = read.shapes.wiring((len(whole), *map(len, shapes)), draft.options)
         if wiring.ragged:
             return [target, self._input((), Holding(dtype)), *arrays]
-        part, own = wiring.result_shape([whole, *shapes]), draw(chance(0.55))
-        source = target if own else self._input(whole, Holding(dtype))
-        index = draft.options["index"]
-        options = {"index": shifted(index) if draw(chance(0.7 if own else 0.3)) else index}
+        part, index = wiring.result_shape([whole, *shapes]), draft.options["index"]
+        source = target if write.own else self._input(whole, Holding(dtype))
+        options = {"index": shifted(index) if write.shifted else index}
         value = self._add(read, [source, *arrays], options, part, dtype)
         changes = [
             x for x in feeders.feeders_of(self.scope.ops, dtype, False)[:8] if feeders.is_update(x)
         ]
-        how = pick(
-            draw, ("copied", "changed") if own else ("copied", "changed", "as it is", "as it is")
-        )
-        if how == "changed" and changes:
+        if write.treatment == "changed" and changes:
             value = self._add(
                 pick(draw, changes), [value, self._operand(part, dtype, op)], {}, part, dtype
             )
-        elif how == "copied" and COPY.name in self.scope.ops:
+        elif write.treatment == "copied" and COPY.name in self.scope.ops:
             value = self._add(COPY, [value], {}, part, dtype)
         return [target, value, *arrays]
 
@@ -320,7 +320,9 @@ class Builder:
         return None
 
     def _input(self, shape: Shape, holding: Holding) -> str:
-        layout = draw_layout(self.draw, len(shape), self.scope, self.laid_out)
+        layout = draw_layout(self.draw, len(shape), self.scope)
+        if self.transposed and shape[1:] and not layout.order:
+            layout = Layout(tuple(reversed(range(len(shape)))))
         self.inputs.append(
             Input(shape, holding.dtype, layout=layout, within=holding.within, made=holding.made)
         )

@@ -19,6 +19,7 @@ from fuzzspec.program.editing import edited, rebuilt
 from fuzzspec.program.scope import Scope
 from fuzzspec.strategies.feeders import feeders_of, is_update
 from fuzzspec.strategies.layouts import draw_layout
+from fuzzspec.strategies.write_backs import Updated
 
 LONG = 6  # Steps. Bounds grow along a chain, so its early results are compared too.
 
@@ -52,6 +53,16 @@ def with_writes(draw: DrawFn, case: Case, scope: Scope) -> Case:
                     else draw(below(len(case.steps)))
                 )
                 case = _if_agreed(_with_update(draw, case, at, scope), case)
+    return case
+
+
+def with_write_back(draw: DrawFn, case: Case, updated: Updated, scope: Scope) -> Case:
+    """Its first step reads a part, and its last one now writes that in place."""
+    with suppress(Unchecked):
+        case = _if_agreed(_in_place(draw, case, len(case.steps) - 1, scope), case)
+        if updated and case.steps[-1].into and len(case.steps) < scope.max_steps:
+            name = case.steps[0 if updated == "source" else -1].names[0]
+            case = _if_agreed(_with_update(draw, case, len(case.steps), scope, name), case)
     return case
 
 
@@ -95,13 +106,13 @@ def _in_place(draw: DrawFn, case: Case, at: int, scope: Scope) -> Case:
     return rebuilt(case, inputs, steps | {name: edited(call.step, into=into)})
 
 
-def _with_update(draw: DrawFn, case: Case, at: int, scope: Scope) -> Case:
-    """Before step number `at`, of a value that an earlier step has read or given."""
+def _with_update(draw: DrawFn, case: Case, at: int, scope: Scope, of: str = "") -> Case:
+    """Before step number `at`, of the named value or any that an earlier step has read or given."""
     values, steps = _writable(case, calls_of(case)), list(case.named_steps().items())
     seen = [x for name, step in steps[:at] for x in (*step.names, name) if x != step.into]
     names = [
         name
-        for name in seen or case.steps[0].names
+        for name in ([of] if of else seen or case.steps[0].names)
         if name in values and values[name].dtype != "bool"
     ]
     if not names:
@@ -109,7 +120,7 @@ def _with_update(draw: DrawFn, case: Case, at: int, scope: Scope) -> Case:
     name = pick(draw, names)
     shape, dtype, _ = values[name]
     usable = feeders_of(scope.ops, dtype, False)
-    ops = [op for op in usable if is_update(op) or (op.reads and op.exact and shape)]
+    ops = [op for op in usable if is_update(op) or (op.reads and op.exact and shape and not of)]
     if not ops:
         return case
     op = pick(draw, ops)

@@ -1,10 +1,13 @@
 """Which ops can give an operand, and how often each is asked to."""
 
+from collections.abc import Mapping
 from functools import cache
+from typing import Any
 
 from fuzzspec.model.dtypes import INEXACT, KIND
 from fuzzspec.ops import OPS
 from fuzzspec.ops.parts.declaration import MOVING, Op
+from fuzzspec.ops.parts.number_options import Number
 
 COMMON = 3  # The weight from which an op counts as one that most programs use.
 MOVES, ELEMENTWISE, COMBINING = GROUPS = range(3)
@@ -25,6 +28,11 @@ def group_of(op: Op) -> int:
 def both_move(consumer: Op, feeder: Op) -> bool:
     """Whether each only moves the elements of its one operand of data."""
     return all(op.family in MOVING and len(op.operands) == 1 for op in (consumer, feeder))
+
+
+def has_trivial_count(op: Op, options: Mapping[str, Any]) -> bool:
+    """Whether a number that it needs is 0 or 1, so that it gives nothing, or does nothing."""
+    return any(isinstance(op.options[x], Number) and options[x] in (0, 1) for x in op.required)
 
 
 def gives_truth(op: Op) -> bool:

@@ -15,15 +15,17 @@ from fuzzspec.model.case import Phase
 from fuzzspec.model.dtypes import DTYPES, INEXACT, KIND
 from fuzzspec.ops import OPS
 from fuzzspec.ops.parts.declaration import Op
-from fuzzspec.ops.parts.drawing import below
+from fuzzspec.ops.parts.drawing import below, chance
 from fuzzspec.program.scope import Scope
-from fuzzspec.strategies.feeders import COMMON, ELEMENTWISE, feeders_of, group_of
+from fuzzspec.strategies.feeders import COMMON, ELEMENTWISE, both_move, feeders_of, group_of
+from fuzzspec.strategies.write_backs import WRITE_BACKS, WriteBack
 
 # Each of the first few is computed in a way of its own.
 _UNLIKE = ("float32", "int8", "bool", "float16", "int64", "float64", "uint8")
 _DTYPES = (*_UNLIKE, *(dtype for dtype in DTYPES if dtype not in _UNLIKE))
 _NUMBERS = (0, 1, -1, 2, 0.5)
 FIRST_PASS = 12  # The forms up to this rarity come before any program that is drawn freely.
+TURNS_OF_MOVES = 3  # How elements move depends on the options, of which one program has one set.
 
 
 class Form(NamedTuple):
@@ -35,6 +37,13 @@ class Form(NamedTuple):
     feeder: str = ""
     twice: bool = False  # Both operands come from one tensor.
     in_place: bool = False
+    write: WriteBack | None = None
+    # Nothing lets a compiler fold it away: no length is 0 or 1. Of two steps that only move
+    # elements, the lengths are unknown too, and the input is not in the order of memory.
+    solid: bool = False
+
+    def strains_indexing(self, op: Op) -> bool:
+        return self.solid and both_move(op, OPS[self.feeder])
 
 
 class Forms:
@@ -49,8 +58,9 @@ class Forms:
         self._totals = list(accumulate(weights))
 
     def drawn(self, draw: DrawFn) -> Form:
-        """Any of them, the ordinary ones more often."""
-        return self.in_order[bisect(self._totals, draw(below(4096)) / 4096 * self._totals[-1])]
+        """Any of them, the ordinary ones more often, and mostly with less of it settled."""
+        form = self.in_order[bisect(self._totals, draw(below(4096)) / 4096 * self._totals[-1])]
+        return form._replace(write=None, solid=False) if form.solid and draw(chance(0.7)) else form
 
 
 def _with_rarities(op: Op, scope: Scope) -> Iterator[tuple[float, Form]]:
@@ -82,11 +92,14 @@ def _pairs(op: Op, scope: Scope, dtype: str, rarity: int) -> Iterator[tuple[floa
         alike = group_of(feeder) == group_of(op)
         # Arithmetic differs from dtype to dtype. The moving of elements hardly does.
         by_dtype = rarity if alike and group_of(op) == ELEMENTWISE else rarity**3
+        pair = Form(dtype, feeder=feeder.name, solid=True)
         if feeder.name in op.undoes:
-            yield 2 * by_dtype, Form(dtype, feeder=feeder.name)
+            yield 2 * by_dtype, pair
         elif feeder.name == op.reads:  # Nearly every write in a model takes a part of something.
-            for turn in range(1, 25):
-                yield turn / 16 * by_dtype, Form(dtype, feeder=feeder.name, in_place=scope.writes)
+            writes = (x for x in WRITE_BACKS if scope.writes or not x.updated)
+            for turn, write in enumerate(writes, 1):
+                yield turn / 8 * by_dtype, pair._replace(in_place=scope.writes, write=write)
         elif feeder.feeds >= COMMON or (alike and rarity == 1):
             rareness = by_dtype * (1 if alike else 3) * 8 / feeder.feeds**0.6
-            yield rareness, Form(dtype, feeder=feeder.name)
+            turns = range(TURNS_OF_MOVES if both_move(op, feeder) else 1)
+            yield from ((rareness + 2 * turn * by_dtype, pair) for turn in turns)

@@ -6,12 +6,9 @@ from fuzzspec.model.case import PLAIN_LAYOUT, Layout, Stride
 from fuzzspec.ops.parts.drawing import below, chance, pick, shuffled
 from fuzzspec.program.scope import Scope
 
-OWN_LAYOUT = 0.45
 
-
-def draw_layout(draw: DrawFn, rank: int, scope: Scope, own: float = OWN_LAYOUT) -> Layout:
-    """`own` is the chance that it is not the plain one."""
-    if not rank or not draw(chance(own)):
+def draw_layout(draw: DrawFn, rank: int, scope: Scope) -> Layout:
+    if not rank or not draw(chance(0.45)):
         return PLAIN_LAYOUT
     order: tuple[int, ...] = ()
     if rank > 1 and scope.permuted and draw(chance(0.55)):

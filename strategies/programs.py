@@ -1,5 +1,6 @@
 """Programs: a last step, the inputs and steps that feed it, and what they write in place."""
 
+from dataclasses import replace as narrowed
 from functools import cache
 
 from hypothesis import strategies as st
@@ -17,13 +18,14 @@ from fuzzspec.program.defined import reached_by_gradients
 from fuzzspec.program.editing import edited
 from fuzzspec.program.scope import Scope
 from fuzzspec.strategies.builder import Builder
-from fuzzspec.strategies.effects import with_returns, with_writes
+from fuzzspec.strategies.effects import with_returns, with_write_back, with_writes
 from fuzzspec.strategies.forms import Form
 
 LENGTHS = weighted((1, 56), (2, 20), (3, 11), (4, 6), (5, 3), (7, 2), (9, 1), (12, 1))
 # Rewrites and fusion are what a compiler adds, so it gets more chains.
 COMPILED_LENGTHS = weighted((1, 3), (2, 5), (3, 5), (4, 3), (6, 2), (8, 1), (12, 1))
-FORM_RANKS = ((1,), (1, 2), (2,), (2, 3), range(8))
+SOLID_RANKS = ((1,), (1, 2), (2,), (2, 3))
+FORM_RANKS = (*SOLID_RANKS, range(8))
 
 
 @st.composite
@@ -42,13 +44,18 @@ def programs(
     if form is None:
         steps = min(draw(COMPILED_LENGTHS if compiled else LENGTHS), scope.max_steps)
     elif compiled:
-        steps += 2 * (bool(form.feeder) and draw(chance(0.3)))
-        room.ranks = tuple(filter(scope.ranks.__contains__, pick(draw, FORM_RANKS))) or scope.ranks
+        steps += 2 * (bool(form.feeder) and not form.solid and draw(chance(0.4)))
+        ranks = pick(draw, SOLID_RANKS if form.solid else FORM_RANKS)
+        room.ranks = tuple(filter(scope.ranks.__contains__, ranks)) or scope.ranks
+    if form and form.write:  # Nothing may write to elements that share their memory.
+        scope = narrowed(scope, strides=tuple(x for x in scope.strides if x != "zero"))
     case = Builder(draw, scope, room, phase, steps - 1).program(declared, form)
     if phase != "forward":
         return _spelled(draw, _with_constants(draw, case), scope)
     share = 0.6 if declared.family == "write" else 0.2 if compiled else 0.08
-    if scope.writes and (form.in_place if form else draw(chance(share))):
+    if form and form.write and scope.writes:
+        case = with_write_back(draw, case, form.write.updated, scope)
+    elif scope.writes and (form.in_place if form else draw(chance(share))):
         case = with_writes(draw, case, scope)
     return _spelled(draw, with_returns(draw, case), scope)
 

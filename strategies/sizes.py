@@ -35,6 +35,7 @@ TIERS = weighted((SMALL, 116), (VECTORS, 71), (BLOCKS, 11), (PARALLEL, 2))
 # Beside a compile, no case is dear.
 COMPILED_TIERS = weighted((SMALL, 26), (VECTORS, 62), (BLOCKS, 9), (PARALLEL, 3))
 MODEST_TIERS = weighted((SMALL, 18), (VECTORS, 7))
+SOLID_TIERS = weighted((Tier(tuple(n for n in VECTORS.long if n > 16), VECTORS.elements), 1))
 WORK_PER_ELEMENT = 16
 _LONG = 64
 

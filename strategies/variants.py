@@ -9,7 +9,7 @@ from fuzzspec.model.case import PLAIN_LAYOUT, Case
 from fuzzspec.ops.parts.call import Call
 from fuzzspec.program.scope import Scope, Specialisation
 from fuzzspec.strategies.layouts import draw_layout
-from fuzzspec.strategies.sizes import COMPILED_TIERS, MODEST_TIERS, TIERS, Sizer
+from fuzzspec.strategies.sizes import COMPILED_TIERS, MODEST_TIERS, SOLID_TIERS, TIERS, Sizer
 from fuzzspec.strategies.values import Values
 
 CASES_PER_LAYOUT = 8
@@ -23,13 +23,19 @@ def variants(
     calls: Sequence[Call],
     scope: Scope,
     specialisation: Specialisation = "nothing",
+    *,
+    solid: bool = False,
 ) -> Iterator[Case]:
+    """`solid` is a form's. It holds where a compiler would see only one pattern of lengths."""
     compiled = specialisation != "nothing"
     tiers = MODEST_TIERS if not scope.large else COMPILED_TIERS if compiled else TIERS
     sizer = Sizer(program, calls, tiers)
     # A length of 0 or 1 can make a strided view contiguous, which is then another layout.
     strided = specialisation == "layouts" and any(x.layout != PLAIN_LAYOUT for x in program.inputs)
-    if (strided or specialisation == "strides") and not program.static:
+    pinned = (strided or specialisation == "strides") and not program.static
+    if solid and (pinned or (compiled and program.static)):
+        sizer.shortest, sizer.tiers = 2, SOLID_TIERS
+    elif pinned:
         sizer.pin_units(draw)
     inputs, sizes, count = program.inputs, sizer.draw(draw), 0
     free_layouts = specialisation not in ("layouts", "strides") and not any(

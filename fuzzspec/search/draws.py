@@ -123,15 +123,17 @@ def _random_programs(
     if draw.cases < draw_size(target):  # A short search still deserves several programs.
         share = min(share, max(draw.cases // 4, 1))
     left, forms = draw.cases, _forms(choose, target, scope, draw)
-    while left > 0 and (
-        program := _next_program(choose, target, scope, draw.op, next(forms), unchecked)
-    ):
-        case = program.case
-        drawn = variants(choose, case, program.calls, scope, target.specialisation)
+    while left > 0:
+        form = next(forms)
+        if not (program := _next_program(choose, target, scope, draw.op, form, unchecked)):
+            return
+        case, solid = program.case, bool(form and form.solid)
+        drawn = variants(choose, case, program.calls, scope, target.specialisation, solid=solid)
         # With its lengths fixed, a program has only values left to vary, and some have none.
         count = max(share // 2, 1) if case.static and target.has_dynamic_shapes else share
         cases = list(itertools.islice(drawn, min(count, left) if case.inputs else 1))
-        left -= max(len(cases), share // 6)
+        # Draws that fill graphs hold equally many programs, so that none repeats another's forms.
+        left -= share if target.programs_per_graph > 1 else max(len(cases), share // 6)
         yield Drawn(program, cases)
 
 
@@ -164,6 +166,8 @@ def _next_program(
 ) -> PreparedProgram | None:
     compiled = target.specialisation != "nothing"
     fixed = FIXED_LENGTHS[group_of(OPS[op])] if target.programs_per_graph > 1 else 0.4
+    if form and form.strains_indexing(OPS[op]):
+        fixed = 0
     for tries in range(DRAWS_PER_PROGRAM):
         case = choose(
             programs(op, scope, compiled=compiled, form=form if tries < DRAWS_PER_FORM else None)

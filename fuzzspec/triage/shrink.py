@@ -83,6 +83,8 @@ class Shrinker:
         last_moves = (plainer_op, lambda prepared: inputs.plainer_dtypes(prepared.case), untied)
         while sum(map(self._apply, moves)) or any(map(self._apply, last_moves)):
             pass
+        if self._apply(inputs.with_smaller_integers):  # Last, or plainer dtypes would undo it.
+            self._apply(inputs.plainer_values)
 
     def shrink_companions(self) -> None:
         """The earlier calls, and the programs in the same graph, if they are few."""

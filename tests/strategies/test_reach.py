@@ -120,14 +120,41 @@ def test_programs_as_models_write_them():
     assert any("astype" in ops for ops in chains)
 
 
-def test_a_compiler_gets_plain_forms_and_common_pairs_before_any_long_program(start):
-    started = start("jax")
-    first_pass = Forms("multiply", started.scope(Scope())).first_pass
-    draws = [Draw("multiply", 1 + at, draw_size(started.target)) for at in range(first_pass // 4)]
+def first_pass(started, op):
+    """The first case of each program."""
+    count = Forms(op, started.scope(Scope())).first_pass
+    draws = [Draw(op, 1 + at, draw_size(started.target)) for at in range(count // 4)]
     job = Job(started.target.spec, 1)
-    cases = [
-        x.program.case for draw in draws for x in drawn_programs(started, job, draw, Counter())
-    ]
+    return [x.cases[0] for draw in draws for x in drawn_programs(started, job, draw, Counter())]
+
+
+def test_a_compiler_gets_every_way_to_write_back(start):
+    seen = set()
+    for case in first_pass(start("torch:compile"), "setitem"):
+        ops = [step.op for step in case.steps]
+        if ops[0] == "getitem" and "setitem" in ops and min(case.sizes) > 1:
+            read, write = case.steps[0], case.steps[ops.index("setitem")]
+            later = case.steps[ops.index("setitem") + 1 :]
+            own, updated = write.into == read.args[0], [x.into == read.args[0] for x in later]
+            seen.add((read.index, write.index, own, ops[1] == "copy", *updated))
+    for part in [(":", ":"), (":-1", "1:"), ("1:", ":-1"), ("::2", "::2"), ("-1", "0")]:
+        for copied, later in product((False, True), ([], [True], [False])):
+            assert (*part, False, copied, *later) in seen
+            assert (*part, True, copied) in seen
+
+
+def test_pairs_of_moves_get_unknown_lengths_and_a_transposed_input(start):
+    strained = Counter(
+        case.steps[0].op
+        for case in first_pass(start("torch:compile"), "roll")
+        if len(case.steps) == 2 and case.inputs and case.inputs[0].layout.order
+        if not case.static and min(case.sizes, default=0) > 1
+    )
+    assert all(strained[op] > 1 for op in ("transpose", "flip", "tile", "repeat", "pad"))
+
+
+def test_a_compiler_gets_plain_forms_and_common_pairs_before_any_long_program(start):
+    cases = first_pass(start("jax"), "multiply")
     numbers = {
         (at, x) for case in cases for at, x in enumerate(case.steps[-1].args) if x in (0, 1, -1)
     }

@@ -138,3 +138,13 @@ def test_a_fault_of_a_vector_path_is_one_finding_with_one_repeated_element(proje
     assert (finding["expected_shape"], "(all " in finding["call"]) in (([8], True), ([16], True))
     assert "np.full(" in finding["script"]
     assert project.repro_status(finding) == 1
+
+
+def test_a_failure_that_needs_an_integer_to_wrap_ends_in_small_numbers(project):
+    project.kernels("""
+        def abs(a):
+            return np.maximum(np.abs(a), 0) if a.dtype.kind == "i" else np.abs(a)
+    """)
+    project.fuzz("abs")
+    (finding,) = project.findings()
+    assert finding["inputs"][0]["dtype"] == "int8"

@@ -16,6 +16,7 @@ from fuzzspec.program.scope import STRIDES
 from fuzzspec.triage.moves.elements import repeats_one_element
 
 FEW_VALUES = 16
+LARGEST_BYTE = 255
 MOST_SPECIALS = 4096
 OTHER_VALUES = [Recipe(name, 1) for name in ("distinct", "negative", "positive", "floats", "ties")]
 _NAMES = list(RECIPES)
@@ -106,6 +107,18 @@ def plainer_dtypes(case: Case, among: Sequence[str] = DTYPES) -> Iterator[Case]:
         if step.dtype and step.args:
             earlier = DTYPES[: DTYPES.index(step.dtype)]
             yield from (with_step(case, at, dtype=new) for new in earlier if new in among)
+
+
+def with_smaller_integers(prepared: PreparedCase) -> Iterator[Case]:
+    """A large number may be needed only because its dtype is wide, as for a sum that wraps."""
+    case = prepared.case
+    large = {
+        x.dtype
+        for x, array in zip(case.inputs, prepared.inputs.values, strict=True)
+        if KIND[x.dtype] in "iu" and np.abs(array.astype(float)).max(initial=0) > LARGEST_BYTE
+    }
+    for old in filter(large.__contains__, dtypes_in(case)):
+        yield from (with_dtype(case, old, new) for new in ("bool", "int8", "uint8"))
 
 
 def _plainness(values: Recipe | tuple[Number, ...]) -> int:
