@@ -145,6 +145,6 @@ def test_a_failure_that_needs_an_integer_to_wrap_ends_in_small_numbers(project):
         def abs(a):
             return np.maximum(np.abs(a), 0) if a.dtype.kind == "i" else np.abs(a)
     """)
-    project.fuzz("abs")
+    project.fuzz("abs", "--dtype int8")
     (finding,) = project.findings()
     assert finding["inputs"][0]["dtype"] == "int8"

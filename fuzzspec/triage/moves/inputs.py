@@ -16,7 +16,7 @@ from fuzzspec.program.scope import STRIDES
 from fuzzspec.triage.moves.elements import repeats_one_element
 
 FEW_VALUES = 16
-LARGEST_BYTE = 255
+NARROWEST = {"bool": (0, 1), "int8": (-128, 127), "uint8": (0, 255)}
 MOST_SPECIALS = 4096
 OTHER_VALUES = [Recipe(name, 1) for name in ("distinct", "negative", "positive", "floats", "ties")]
 _NAMES = list(RECIPES)
@@ -115,10 +115,16 @@ def with_smaller_integers(prepared: PreparedCase) -> Iterator[Case]:
     large = {
         x.dtype
         for x, array in zip(case.inputs, prepared.inputs.values, strict=True)
-        if KIND[x.dtype] in "iu" and np.abs(array.astype(float)).max(initial=0) > LARGEST_BYTE
+        if KIND[x.dtype] in "iu" and np.abs(array.astype(float)).max(initial=0) > 255
     }
     for old in filter(large.__contains__, dtypes_in(case)):
-        yield from (with_dtype(case, old, new) for new in ("bool", "int8", "uint8"))
+        for new, (low, high) in NARROWEST.items():
+            clipped = case
+            for at, x in enumerate(case.inputs):
+                if x.dtype == old and not isinstance(x.values, Recipe):
+                    values = tuple(min(max(int(value), low), high) for value in x.values)
+                    clipped = with_input(clipped, at, values=values)
+            yield with_dtype(clipped, old, new)
 
 
 def _plainness(values: Recipe | tuple[Number, ...]) -> int:
