@@ -50,6 +50,8 @@ def _doubts(call: Call) -> Iterator[str | None]:
     op = call.op
     if call.wiring is None and op.family in ("write", "view", "copy", "constant"):
         yield "the axes do not fit the operand"
+    if call.wiring is None and op.family == "reduction" and not call.ranks[0]:
+        yield "NumPy lets some reductions name an axis of a 0-d array, and others not"
     for operand, domain in zip(call.operands, op.operands, strict=False):
         if operand.scalar is not None:
             far = operand.scalar in domain.far_numbers and call.dtypes.isdisjoint(

@@ -29,6 +29,11 @@ def _may_stretch_an_unknown_length(call: Call) -> bool:
     """The result of a step may have lost its static shape, and a written part has none."""
     made = [x for x, arg in zip(call.operands, call.step.args, strict=True) if arg in STEP_NAMES]
     stretched = any(1 in x.shape and x.shape != call.shape for x in made)
+    stretched |= any(  # Shrinking can give a named length the value 1.
+        own not in (1, whole)
+        for x in call.operands
+        for own, whole in zip(x.shape[::-1], call.shape[::-1], strict=False)
+    )
     return stretched or (call.op.family == "write" and call.ranks[1] > 0)
 
 

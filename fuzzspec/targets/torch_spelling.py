@@ -188,7 +188,7 @@ class TorchSpelling(Target):
         return f"{tensor}.clone()"
 
     def transposed_view(self, tensor: str, order: tuple[int, ...]) -> str:
-        return f"{tensor}.T" if len(order) == 2 else f"{tensor}.permute{order}"
+        return f"{tensor}.T" if order == (1, 0) else f"{tensor}.permute{order}"
 
     def broadcast_view(self, tensor: str, shape: str) -> str:
         return f"{tensor}.expand({shape})"

@@ -1,19 +1,23 @@
 """Which step and phase a failure is put down to."""
 
 import contextlib
+from itertools import chain
 
 from fuzzspec.errors import Unchecked
 from fuzzspec.execution.case_runner import CaseRunner
 from fuzzspec.execution.outcome import Outcome
 from fuzzspec.model.case import Case
 from fuzzspec.triage.confirm import confirm
-from fuzzspec.triage.moves.steps import earlier_ends
+from fuzzspec.triage.moves.steps import earlier_ends, not_written
 
 
 def earlier_failure(runner: CaseRunner, case: Case) -> Outcome | None:
-    """That of the first step and phase that go wrong, in whatever way, if it is not the last."""
+    """That of the first step and phase that go wrong, in whatever way, if it is not the last.
+
+    A last step that also fails when it is not written in place is blamed in that form.
+    """
     study = runner.study
-    for shorter in earlier_ends(case):
+    for shorter in chain(earlier_ends(case), not_written(case)):
         with contextlib.suppress(Unchecked):
             outcomes = runner.run(shorter, fresh=study.isolated, repeats=study.repeats)
             failing = next((outcome for outcome in outcomes if outcome.failure), None)

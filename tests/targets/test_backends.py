@@ -111,6 +111,21 @@ def _spelled(case, via, target):
         )
 
 
+ROW, COLUMNS = Input((1, 2), "float32", layout=Layout((0, 1))), Input((3, 2), "float32")
+NAMED = Input(("n0",), "float32"), Input(("n1",), "float32")
+
+
+@pytest.mark.parametrize(
+    ("target", "case"),
+    [
+        ("torch", Case((COLUMNS, ROW), (Step("add", ("a", "b")),))),
+        ("pytensor:py", Case(NAMED, (Step("subtract", ("a", "b")),), (2, 1), static=False)),
+    ],
+)
+def test_cases_that_only_shrinking_or_a_user_makes_are_no_alarm(start, target, case):
+    assert outcome_on(start(target), case).failure is None
+
+
 def test_a_real_bug_is_a_finding_and_a_declared_limit_is_not(start):
     transposed = Input((2, 2), "float32", layout=Layout((1, 0)))
     kron = Case((Input((2,), "float32"), transposed), (Step("kron", ("a", "b")),))

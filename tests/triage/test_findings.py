@@ -132,7 +132,7 @@ def test_a_fault_of_a_vector_path_is_one_finding_with_one_repeated_element(proje
                 overflows = np.isinf(np.divide(a, b)) & np.isfinite(a) & np.not_equal(b, 0)
             return np.where(overflows, np.nan, out)
     """)
-    project.fuzz("hypot", "--max-examples 6000")
+    project.fuzz("hypot", "--max-examples 6000 --dtype int64")
     (finding,) = project.findings()
     assert {len(operand["shape"]) for operand in finding["inputs"]} <= {0, 1}
     assert (finding["expected_shape"], "(all " in finding["call"]) in (([8], True), ([16], True))
@@ -148,3 +148,12 @@ def test_a_failure_that_needs_an_integer_to_wrap_ends_in_small_numbers(project):
     project.fuzz("abs", "--dtype int8")
     (finding,) = project.findings()
     assert finding["inputs"][0]["dtype"] == "int8"
+
+
+def test_a_wrong_dtype_is_not_found_again_as_a_wrong_value_in_a_buffer(project):
+    project.kernels("""
+        def sqrt(a):
+            return np.sqrt(a).astype(a.dtype)
+    """)
+    project.fuzz("sqrt", "--max-examples 6000 --dtype int64")
+    assert [finding["kind"] for finding in project.findings()] == ["dtype"]

@@ -87,7 +87,9 @@ def _layouts_left_by(call: Call, case: Case) -> Iterator[Layout]:
     if rank > 1 and permuted:
         yield Layout(tuple(reversed(range(rank))))
     if call.aliases == "always" and wiring and len(wiring.kept) == rank > 1:
-        yield Layout(tuple(map(int, np.argsort(wiring.kept))))
+        order = tuple(map(int, np.argsort(wiring.kept)))
+        if order != tuple(range(rank)):
+            yield Layout(order)
     strides = [call.op.leaves]
     if call.aliases != "never":  # A view passes on the strides that it is given.
         strides += [OPS[step.op].leaves for step in case.steps[:-1]]
@@ -156,6 +158,13 @@ def numbers_as_inputs(prepared: PreparedCase) -> Iterator[Case]:
                     tensor = Input((), dtype, literals_of(rounded_to(np.array(arg), dtype)))
                 edit = step.with_args((*step.args[:at], "number", *step.args[at + 1 :]))
                 yield rebuilt(case, {**inputs, "number": tensor}, {**steps, name: edit})
+
+
+def not_written(case: Case) -> Iterator[Case]:
+    """With the last result in a new array."""
+    if case.steps[-1].into:
+        edit = with_step(case, len(case.steps) - 1, into=None)
+        yield rebuilt(edit, edit.named_inputs(), edit.named_steps())
 
 
 def plainer_effects(case: Case) -> Iterator[Case]:
