@@ -20,13 +20,13 @@ ROUNDING = """tensordot dot kron matmul inner outer einsum vecdot cross convolve
 SCIPY = ("logsumexp", "softmax", "log_softmax")
 
 
-def log1p(z):
+def _complex_log1p(z):
     return scipy.special.log1p(z.astype(complex)).astype(z.dtype)
 
 
 def usual(name):
     if name == "log1p":  # NumPy's loses a small real part of a complex number.
-        return lambda a: log1p(a) if np.iscomplexobj(a) else np.log1p(a)
+        return lambda a: _complex_log1p(a) if np.iscomplexobj(a) else np.log1p(a)
     if name not in (*SCIPY, "norm"):
         return sound(name)
     function = getattr(np.linalg if name == "norm" else scipy.special, name)

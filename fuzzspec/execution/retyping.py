@@ -63,16 +63,14 @@ def excuse_after_retyping(prepared: PreparedCase, error: str) -> str:
     """A dtype that one limit allows can bring a later step under another."""
     program, phase = prepared.program, prepared.case.phase
     for reading in _readings(prepared):
-        changed = [
-            new
-            for new, old in zip(reading.calls, program.calls, strict=True)
-            if new.dtypes != old.dtypes
-        ]
+        pairs = list(zip(reading.calls, program.calls, strict=True))
         for limit in program.target.limits:
             expects = limit.holds_in(program.target.release) and (
                 limit.forbids or limit.excuses(error)
             )
-            if expects and any(limit.covers(call, phase) for call in changed):
+            if expects and any(
+                limit.covers(new, phase) and not limit.covers(old, phase) for new, old in pairs
+            ):
                 return limit.reason
     return ""
 

@@ -1,10 +1,11 @@
 """The dtypes that cases use, by name."""
 
+import importlib
 from dataclasses import dataclass
 from functools import cache
+from types import ModuleType
 from typing import Any
 
-import ml_dtypes
 import numpy as np
 from numpy.typing import NDArray
 
@@ -34,8 +35,14 @@ class FloatFormat:
 
 
 @cache
+def _ml_dtypes() -> ModuleType:
+    """Imported on first use, since its release 0.7.0 takes over a second."""
+    return importlib.import_module("ml_dtypes")
+
+
+@cache
 def float_format(dtype: str) -> FloatFormat:
-    info = ml_dtypes.finfo(ml_dtypes.bfloat16 if dtype == "bfloat16" else dtype)
+    info = _ml_dtypes().finfo(_ml_dtypes().bfloat16) if dtype == "bfloat16" else np.finfo(dtype)
     return FloatFormat(
         float(info.eps),
         float(info.max),
@@ -61,10 +68,10 @@ def bits(dtype: str) -> int:
 def rounded_to(values: Array, dtype: str) -> Array:
     """`values` as `dtype` holds them, in its carrier."""
     if dtype == "bfloat16":
-        values = values.astype(np.float32).astype(ml_dtypes.bfloat16)
+        values = values.astype(np.float32).astype(_ml_dtypes().bfloat16)
     return values.astype(CARRIER[dtype], copy=False)
 
 
 def next_after(start: Array, goal: Array, dtype: str) -> Array:
-    own = ml_dtypes.bfloat16 if dtype == "bfloat16" else dtype
+    own = _ml_dtypes().bfloat16 if dtype == "bfloat16" else dtype
     return np.asarray(np.nextafter(start.astype(own), goal.astype(own)), CARRIER[dtype])

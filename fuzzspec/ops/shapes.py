@@ -220,6 +220,7 @@ DECLARED = [
         ShapeRule(_diagonal, lowest=2, loses=1),
         options=DIAGONAL,
         aliases="on some targets",
+        leaves="step",
     ),
     COPY,
 ]

@@ -24,6 +24,7 @@ from fuzzspec.identity.needs import (
     shared_rule,
     telling,
 )
+from fuzzspec.identity.traits import EARLIER_CALLS
 from fuzzspec.model.case import Case
 from fuzzspec.model.report import Conditions
 from fuzzspec.triage import neighbours
@@ -104,6 +105,8 @@ class _Comparison:
         if self.by_chance and any(ANY_LOOK in other.looks for other in ways):
             beside = self.evidence.borders.get(self.claim.id, ())
             return any(not brings_special_input(traits, own.traits) for traits in beside)
+        if EARLIER_CALLS in way.needs and any(EARLIER_CALLS in other.needs for other in ways):
+            return True
         if any(map(self._rounds_loosely_like, ways)):
             return True
         if any(way.symptom == WRONG_ZERO or are_out_of_range_alike(way, x) for x in ways):

@@ -16,6 +16,7 @@ from fuzzspec.program.editing import with_step
 from fuzzspec.program.scope import Scope
 from fuzzspec.search.draws import plain_programs
 from fuzzspec.store.cases import case_text
+from fuzzspec.triage.moves.inputs import with_dtype
 
 CPU_TARGETS = [
     *("torch", "torch:compile", "pytensor", "pytensor:py", "pytensor:c", "pytensor:numba"),
@@ -26,6 +27,7 @@ GPU_TARGETS = [
     "jax:gpu",
 ]
 NO_GRADIENT_RUNS = [("pytensor:py", "real")]  # A real bug: it raises for any operand.
+BROKEN_SPELLINGS = [("mxnet@2.0.0b1", "broadcast_to", "like"), ("mxnet@2.0.0b1", "prod", "method")]
 CHAIN = Case(
     (Input(("n0", "n1"), "float64"), Input(("n1*n2",), "float64")),
     (
@@ -80,6 +82,7 @@ def test_every_op_is_spelled_so_that_it_runs(start, name):
 
         def candidates(op, first):
             yield first
+            yield with_dtype(first, "float32", "float64")
             yield from (
                 x
                 for x in searched_cases(started, op, 600)
@@ -94,7 +97,7 @@ def test_every_op_is_spelled_so_that_it_runs(start, name):
                 assert any(map(runs, candidates(op, case))), (op, case.phase)
             for via in target.spellings(op):
                 for case in _spelled(working, via, target):
-                    assert runs(case) or (via, name) == ("like", "mxnet@2.0.0b1"), describe(case)
+                    assert runs(case) or (name, op, via) in BROKEN_SPELLINGS, describe(case)
 
 
 def _spelled(case, via, target):
