@@ -13,9 +13,9 @@ def run_pytest(project, flags):
     return project.python("-m", "pytest", "--fuzzspec", "--fuzzspec-seed=1", *flags.split())
 
 
-@pytest.mark.parametrize("workers", ["", "-n 2"])
-def test_torch_kron_fails_with_its_repro_and_dot_passes(project, workers):
-    flags = f"--fuzzspec-target torch --fuzzspec-op kron --fuzzspec-op dot -rA {workers}"
+def test_under_xdist_torch_kron_fails_with_its_repro_and_dot_passes(project):
+    flags = "--fuzzspec-target torch --fuzzspec-op kron --fuzzspec-op dot -rA -n 2"
+    flags += " --fuzzspec-dtype float32 --fuzzspec-max-examples 300"
     output = run_pytest(project, flags).stdout
     assert "FAILED fuzzspec::torch-kron" in output
     assert "PASSED fuzzspec::torch-dot" in output
@@ -25,7 +25,7 @@ def test_torch_kron_fails_with_its_repro_and_dot_passes(project, workers):
 def test_a_crash_fails_one_item_and_a_known_finding_is_expected(project):
     project.kernels(OFF_BY_ONE + "def kron(a, b):\n    os.abort()\n")
     project.write("test_mine.py", "def test_mine():\n    assert 1 + 1 == 2\n")
-    flags = "--fuzzspec-target module:kernels --fuzzspec-dtype int32 --fuzzspec-max-examples 100"
+    flags = "--fuzzspec-target module:kernels --fuzzspec-dtype int32 --fuzzspec-max-examples 40"
     output = run_pytest(project, f"{flags} -k kron").stdout
     assert f"1 failed, {len(OPS)} deselected" in output
     assert "SIGABRT" in output

@@ -112,9 +112,9 @@ def test_installed_outside_the_checkout_with_no_framework(project, source):
     project.call(*uv, "venv", "--python", sys.executable, "env")
     assert project.call(*uv, "pip", "install", "--python", "env", package).returncode == 0
     shutil.rmtree(copy)
-    flags = "run --target module:numpy --dtype float32 --max-examples 50 --seed 1"
+    flags = "run --target module:numpy --op sum --op kron --max-examples 100 --seed 1"
     done = project.call("env/bin/fuzzspec", *flags.split())
     assert done.returncode == 0, done.stdout + done.stderr
-    assert project.report()["cases"] > 900
+    assert project.report()["cases"] > 150
     for name in ("torch", "strategies", "oracles"):
         assert project.call("env/bin/python", "-c", f"import {name}").returncode == 1

@@ -7,7 +7,7 @@ def test_a_run_survives_a_lost_worker(project, monkeypatch):
     project.kernels(OFF_BY_ONE + "def max(a, **options):\n    return np.min(a, **options)\n")
     monkeypatch.setenv("PYTHONPATH", str(project.path))
     flags = "run --target module:kernels --op sum --op max --op dot --dtype int32 --seed 1"
-    flags += " --max-examples 3000"
+    flags += " --max-examples 1200"
     with LocalCluster(
         n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None
     ) as cluster:

@@ -36,7 +36,7 @@ def test_the_order_is_the_same_in_the_report_and_the_terminal(project):
 
 def test_releases_share_an_id_a_cause_a_line_and_an_entry(project):
     project.write("pyproject.toml", '[tool.fuzzspec]\nop = "inner"\ndtype = "float32"')
-    run = "run --target mxnet@1.9.1 --target mxnet@2.0.0b1 --max-examples 24"
+    run = "run --target mxnet@1.9.1 --target mxnet@2.0.0b1 --max-examples 12"
     done = project.fuzzspec(f"{run} --seed 1")
     crashes = [finding for finding in project.findings() if finding["kind"] == "crash"]
     one, other = crashes

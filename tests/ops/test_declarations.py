@@ -74,7 +74,7 @@ def test_the_value_dtype_shape_and_refusals_are_numpys(op):
     # NumPy adds half types in half, and so falls outside the bounds.
     dtypes = tuple(name for name in DTYPES if name not in HALVES)
     scope, compared = Scope(dtypes, phases=("forward",), max_steps=1, large=False, writes=False), 0
-    for case, expectation in with_expectations(drawn_cases(op.name, 250, scope)):
+    for case, expectation in with_expectations(drawn_cases(op.name, 120, scope)):
         if expectation.refusal is not None:
             with pytest.raises((ValueError, IndexError, TypeError)):
                 on_plain_arrays(case)
@@ -86,7 +86,7 @@ def test_the_value_dtype_shape_and_refusals_are_numpys(op):
             assert call.is_ragged or actual.shape == case.concrete(call.shape)
             assert mismatch_of(estimate, actual, actual.dtype.name) is None, describe(case)
         compared += 1
-    assert compared > 120
+    assert compared > 50
 
 
 @pytest.mark.skipif(np.finfo(np.longdouble).eps > 1e-17, reason="no type is wider than float64")

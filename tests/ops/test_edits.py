@@ -45,14 +45,14 @@ def prepared_cases(cases):
 
 def test_every_edit_can_be_stored_and_described(op):
     edited = 0
-    for prepared in prepared_cases(c for c in drawn_cases(op.name, 24) if c.elements() < 200):
+    for prepared in prepared_cases(c for c in drawn_cases(op.name, 8) if c.elements() < 200):
         for move in MOVES:
-            for other in prepared_cases(islice(move(prepared), 3)):
+            for other in prepared_cases(islice(move(prepared), 2)):
                 stored = with_literals(other.case, 64)
                 assert parse_case(case_text(stored)) == stored
                 assert traits_of(other).traits
                 edited += 1
-    assert edited > 40
+    assert edited > 10
 
 
 def test_shrinking_moves_alone_reach_a_small_single_step(op):

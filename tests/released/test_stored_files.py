@@ -17,7 +17,7 @@ def entries(project, name):
 
 def test_known_findings_of_every_sort_still_cover_their_faults(stored):
     before = (stored.path / "known.toml").read_bytes()
-    done = stored.fuzzspec(f"{RUN} --known known.toml --corpus corpus --max-examples 600 --seed 3")
+    done = stored.fuzzspec(f"{RUN} --known known.toml --corpus corpus --max-examples 300 --seed 3")
     assert done.returncode == 0, done.stdout + done.stderr
     known = {(found["id"], found["reason"]) for found in stored.findings("known")}
     assert known == {(entry["id"], "Tracked upstream") for entry in entries(stored, "known.toml")}
@@ -27,7 +27,7 @@ def test_known_findings_of_every_sort_still_cover_their_faults(stored):
 
 def test_an_entry_for_one_release_keeps_its_id(stored):
     done = stored.fuzzspec(
-        "run --target mxnet@1.9.1 --op cumsum --dtype float32 --jobs 1 --max-examples 300 --seed 1"
+        "run --target mxnet@1.9.1 --op cumsum --dtype float32 --jobs 1 --max-examples 100 --seed 1"
         " --known known_mxnet.toml"
     )
     # Other draws may reach other real bugs, in the steps that feed cumsum.

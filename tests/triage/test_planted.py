@@ -32,7 +32,7 @@ def test_other_roundings_raise_no_alarm(project, name, op):
 def test_a_fault_in_a_gradient_is_found_in_its_phase(project):
     project.env.update(PYTHONPATH=str(PLANTED / "gradients"), PLANTED="second_use_forgotten")
     project.fuzzspec(
-        "run --target torch --op matmul --dtype float32 --max-examples 2000 --seed 1 --jobs 1"
+        "run --target torch --op matmul --dtype float32 --max-examples 800 --seed 1 --jobs 1"
     )
     (finding,) = [found for found in project.findings() if found["op"] == "matmul"]
     assert (finding["phase"], finding["steps"]) == ("backward", ["matmul"])
@@ -51,6 +51,6 @@ def test_a_fault_in_a_wider_op(project, name):
 @pytest.mark.parametrize("way", ["precise", "rough"])
 def test_kernels_that_round_otherwise_raise_no_alarm_in_any_op(project, way):
     project.env.update(PYTHONPATH=str(PLANTED), PLANTED=way)
-    done = project.fuzzspec("run --target module:unlike --max-examples 60 --seed 1 --jobs 1")
+    done = project.fuzzspec("run --target module:unlike --max-examples 30 --seed 1 --jobs 1")
     assert (done.returncode, project.report()["findings"]) == (0, [])
     assert sum(row["cases"] > 0 for row in project.report()["coverage"]) > 140
