@@ -143,8 +143,10 @@ class Claims:
         steps = len(prepared.case.steps)
         return self._foresee(prepared, steps, RAISES) or self._foresee(prepared, steps, "crash")
 
-    def foresee_a_bad_feeder(self, prepared: PreparedCase) -> bool:
-        return self._foresee(prepared, len(prepared.case.steps) - 1, "")
+    def foresee_a_bad_feeder(self, prepared: PreparedCase, op: str) -> bool:
+        """Of the last step of `op`, which updates in place may follow."""
+        places = [at for at, step in enumerate(prepared.case.steps) if step.op == op]
+        return self._foresee(prepared, max(places, default=0), "")
 
     def _foresee(self, prepared: PreparedCase, steps: int, symptom: str) -> bool:
         case = prepared.case

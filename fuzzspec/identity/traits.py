@@ -6,7 +6,7 @@ a match, but is no part of a finding's id.
 """
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -81,10 +81,7 @@ class _Step:
         if self.case.beside:
             yield OTHER_PROGRAMS, "other programs are compiled in the same graph"
         steps, names = self.case.named_steps(), [a for a in self.step.args if isinstance(a, str)]
-        feeders = [name for name in map(step_behind, self.step.names) if name in steps]
-        for name in feeders:  # The list grows as it is read, to reach every step before this one.
-            behind = map(step_behind, steps[name].names)
-            feeders += [other for other in behind if other in steps and other not in feeders]
+        feeders = [name for name in self._behind(self.step.names) if name in steps]
         for op in (steps[name].op for name in feeders):
             yield f"after {op}", f"an earlier {op} feeds it"
         for name in feeders:
@@ -92,6 +89,9 @@ class _Step:
             yield f"fed by {family}", f"an earlier {family} step feeds it"
         if len(set(names)) < len(names):
             yield "same tensor", "both operands are the same tensor"
+        sources = [name for arg in names for name in self._behind([arg])]
+        if len(set(sources)) < len(sources):
+            yield "~one source", "two operands come from one tensor"
         if any(operand.overlaps for operand in self.case.inputs):
             yield "overlap", "two operands overlap in memory"
         if len(names) < len(self.step.args):
@@ -114,6 +114,14 @@ class _Step:
         if self.compiled:
             static = "~static", "lengths are constants of the graph"
             yield either(self.case.static, static, ("dynamic", "lengths are left unknown"))
+
+    def _behind(self, names: Iterable[str]) -> list[str]:
+        """The steps and inputs that these values come from, the nearest first."""
+        steps, found = self.case.named_steps(), list(dict.fromkeys(map(step_behind, names)))
+        for name in found:  # The list grows as it is read.
+            behind = map(step_behind, steps[name].names if name in steps else ())
+            found += [other for other in dict.fromkeys(behind) if other not in found]
+        return found
 
     def emptiness(self) -> Iterator[Trait]:
         if 0 not in self.lengths and 0 not in self.result:

@@ -51,9 +51,7 @@ class _Searcher:
         self.started, self.job, self.round, self.claims = started, job, round, claims
         self.caller, self.soft = Caller(started, job, round.per_program), Deadline(round.seconds)
         self.sorters = {
-            draw.op: Sorter(
-                started, job, claims, f"{job.seed}/{draw}", round.to_examine is not None
-            )
+            draw.op: Sorter(started, job, claims, draw, round.to_examine is not None)
             for draw in reversed(round.draws)
         }
         self.members: list[Member] = []

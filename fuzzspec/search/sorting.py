@@ -16,12 +16,13 @@ from fuzzspec.execution.started import StartedTarget
 from fuzzspec.identity.claims import Claims, sighted
 from fuzzspec.model.case import Case
 from fuzzspec.search.coverage import tag_of
+from fuzzspec.search.draws import Draw
 from fuzzspec.search.hits import Hits
 from fuzzspec.triage.findings import suspect_of
 from fuzzspec.triage.inquiry import Suspect
 
 FITS_A_HANG = "not run, as it fits a hang that was already found"
-FED_BY_A_BUG = "not run, as a step before the last fits a listed finding"
+FED_BY_A_BUG = "not run, as a step that feeds it fits a listed finding"
 
 Numbered = tuple[PreparedCase, int]  # With its position in its draw.
 
@@ -45,10 +46,10 @@ class RoundResult:
 
 class Sorter:
     def __init__(
-        self, started: StartedTarget, job: Job, claims: Claims, seed: str, timed: bool
+        self, started: StartedTarget, job: Job, claims: Claims, draw: Draw, timed: bool
     ) -> None:
         self.started, self.job, self.claims, self.timed = started, job, claims, timed
-        self._hits = Hits(seed)
+        self.op, self._hits = draw.op, Hits(f"{job.seed}/{draw}")
         self.result = RoundResult(sightings=self._hits.counts, examined=self._hits.examined)
         self._reported: set[tuple[object, str, str]] = set()
         self._first_alike: dict[tuple[object, ...], Suspect] = {}
@@ -67,7 +68,7 @@ class Sorter:
                 continue
             if self.claims.foresee_a_hang(prepared):
                 self.result.unchecked[FITS_A_HANG] += 1
-            elif self.timed and self.claims.foresee_a_bad_feeder(prepared):
+            elif self.timed and self.claims.foresee_a_bad_feeder(prepared, self.op):
                 self.result.unchecked[FED_BY_A_BUG] += 1
             else:
                 yield prepared, position
