@@ -10,7 +10,7 @@ from fuzzspec.program.editing import prefix
 from fuzzspec.targets.limits import Limit
 from fuzzspec.worker.replies import Raised
 
-ErrorOf = Callable[[Case], str]  # Runs a case, and gives its error if it has one.
+ErrorOf = Callable[[Case], str | None]  # A case's error if it has one, or None if it cannot run.
 
 
 def excuse_for(prepared: PreparedCase, raised: Raised, error_of: ErrorOf) -> str:
@@ -30,7 +30,7 @@ def _raised_by(
         if len({other in steps for _, other in suspects[at:]}) == 1:
             break
         error = error_of(replace(prefix(prepared.case, step + 1), phase=phase))
-        if error and limit.excuses(error):
+        if step in steps if error is None else error and limit.excuses(error):
             break
     return step in steps
 

@@ -87,12 +87,12 @@ class StartedTarget:
             return Outcome(prepared, unchecked=AS_NUMPY)
         return outcome
 
-    def _error_of(self, case: Case, job: Job) -> str:
+    def _error_of(self, case: Case, job: Job) -> str | None:
         """In a spare worker, as the one whose reply is being judged is in the middle of a batch."""
         try:
             request = loaded(case, self.target).request()
         except Unchecked:
-            return ""
+            return None
         if self._spare and self._spare.memory > SPARE_MEMORY:
             self._spare.close()
         if self._spare is None or not self._spare.alive:

@@ -239,6 +239,13 @@ HYBRID_LIMITS = (
         source="Observed only",
     ),
     Limit(
+        "a hybridized block takes no new axis or ellipsis in an index",
+        ["getitem"],
+        lambda call: {"none", "..."} & {*call.step.index.split(",")},
+        r"indexing used is not supported in HybridBlock",
+        source="The last check in `ndarray.__getitem__`, for what only imperative mode has",
+    ),
+    Limit(
         "a hybridized block cannot write into a tensor",
         WRITES,
         source="`_Symbol.__setitem__` raises NotImplementedError",

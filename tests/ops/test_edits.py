@@ -7,6 +7,7 @@ from helpers import drawn_cases
 from fuzzspec.errors import Unchecked
 from fuzzspec.execution.prepared import checked_program, prepare
 from fuzzspec.identity.traits import traits_of
+from fuzzspec.model.case import Case, Input
 from fuzzspec.ops import OPS
 from fuzzspec.program.editing import with_literals
 from fuzzspec.store.cases import case_text, parse_case
@@ -78,3 +79,11 @@ def _accepted(prepared, seen):
         for other in prepared_cases(case for case in move(prepared) if case not in seen):
             if other.case.op == prepared.case.op and not other.expectation.refusal:
                 yield other
+
+
+def test_giving_each_use_its_own_tensor_takes_a_shared_source_away():
+    read = OPS["getitem"].step("a", index=":-1")
+    write = OPS["setitem"].step(("a", "t1"), index="1:")
+    (shared,) = prepared_cases([Case((Input((3,), "float32"),), (read, write))])
+    (apart,) = prepared_cases(steps.unshared(shared.case))
+    assert traits_of(shared).traits.keys() - traits_of(apart).traits.keys() == {"~one source"}

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from fuzzspec import Limit
 from fuzzspec.errors import Unchecked
 from fuzzspec.model.step import Step
+from fuzzspec.ops import OPS
 from fuzzspec.output.support import TARGETS
 from fuzzspec.targets.registry import target_for
 from fuzzspec.targets.spec import parse_spec
@@ -67,6 +68,14 @@ def test_every_limit_says_what_it_rests_on(name):
 )
 def test_a_limit_covers_what_its_source_states_and_no_more(start, name, case, expected):
     assert verdict(start(name), case).startswith(expected)
+
+
+def test_a_limit_holds_for_a_step_that_cannot_be_run_without_the_rest(start):
+    """A block needs an input, and its error does not say which step raised."""
+    one = OPS["full"].step((), shape=(), fill_value=1, dtype="float16")
+    steps = one, Step("dot", ("t1", "t1")), Step("add", ("t2", "a"))
+    case = replace(case_of("negative", ones("float16")), steps=steps)
+    assert not verdict(start("mxnet:hybrid@2.0.0b1"), case).startswith("finding")
 
 
 def test_a_limit_on_one_step_does_not_excuse_the_same_error_from_another(start):
