@@ -111,7 +111,8 @@ def cast(operand: Estimate, dtype: str) -> Estimate:
         changed |= np.isfinite(value) & (operand.error > 0)
     if not changed.any():
         return Estimate(value, dtype, operand.error, signed=operand.signed and KIND[dtype] == "f")
-    error = operand.errors() + np.where(changed, form.eps * size + form.smallest_subnormal, 0)
+    error = operand.errors()
+    error = error + np.where(changed, form.eps * (size + error) + form.smallest_subnormal, 0)
     return Estimate(
         value, dtype, np.where(changed & (size + error > form.largest), UNJUDGED, error)
     )
@@ -120,7 +121,8 @@ def cast(operand: Estimate, dtype: str) -> Estimate:
 def stored(value: Array, error: Array, precision: Precision) -> Estimate:
     """Add the rounding of the output: two ulps. What may overflow there is not judged."""
     size = np.abs(value)
-    error = error + (2 * precision.eps) * size + precision.underflow
+    # What is rounded is the kernel's own value, which may be as large as the bound lets it be.
+    error = error + (2 * precision.eps) * (size + error) + precision.underflow
     reach = size + error
     if not peak(reach) <= precision.largest:
         error = np.where(reach <= precision.largest, error, UNJUDGED)

@@ -44,7 +44,7 @@ def smooth(
         leaves_domain = leaves_domain | (np.isnan(nearby) != np.isnan(value))
     ordinary = np.isfinite(points[0]) & (points[0] != 0)
     if library:  # Vector libraries flush to zero, and may work out half of the result first.
-        error = error + ULPS * share * size + 2 * precision.smallest_normal
+        error = error + ULPS * share * (size + error) + 2 * precision.smallest_normal
     result = stored(value, error, precision)
     inexact, real = any_inexact(*operands), not any(map(np.iscomplexobj, points))
     doubt = any_unknown(*operands) | (inexact & leaves_domain)

@@ -132,3 +132,10 @@ def test_a_flushed_operand_need_not_overflow_or_keep_its_sign():
 def test_three_dtypes_are_promoted_as_in_numpy():
     arrays = ints(1, dtype="int8"), ints(1, dtype="uint16"), f32(1)
     assert expected(case_of("stack", *arrays)).outputs[0].dtype == np.stack(arrays).dtype.name
+
+
+def test_the_far_side_of_a_jump_is_rounded_at_its_own_size():
+    case = case_of("hypot", f32(-1e-13), f32(0.04))
+    steps = Step("exp", ("a",)), Step("floor", ("t1",)), Step("hypot", ("t2", "b"))
+    far = np.nextafter(np.hypot(f32(1), f32(0.04)), 2)
+    assert verdicts(replace(case, steps=steps), [[0.04], far, [1.001]]) == [True, True, False]
