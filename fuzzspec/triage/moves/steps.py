@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from fuzzspec.execution.prepared import PreparedCase
 from fuzzspec.model.case import PHASES, Case, Input, Layout, step_behind
-from fuzzspec.model.dtypes import rounded_to
+from fuzzspec.model.dtypes import Array, rounded_to
 from fuzzspec.model.limits import MOST_INPUTS
 from fuzzspec.model.recipes import literals_of
 from fuzzspec.model.step import Step
@@ -74,11 +74,12 @@ def _stand_ins(prepared: PreparedCase, call: Call, name: str, dtype: str) -> Ite
     if value.size <= MOST_LITERALS:
         exact = replace(plain, values=literals_of(rounded_to(value, dtype)))
         yield exact
-    yield from (replace(exact, layout=layout) for layout in _layouts_left_by(call, prepared.case))
+    layouts = dict.fromkeys(_layouts_left_by(call, prepared.case, value))
+    yield from (replace(exact, layout=layout) for layout in layouts)
 
 
-def _layouts_left_by(call: Call, case: Case) -> Iterator[Layout]:
-    rank, wiring = len(call.shape), call.wiring
+def _layouts_left_by(call: Call, case: Case, reference: Array) -> Iterator[Layout]:
+    rank = len(call.shape)
     for name, operand in case.named_inputs().items():
         # Libraries lay a new tensor out in the order of an operand.
         if name in call.step.names and operand.layout.order and len(operand.shape) == rank:
@@ -86,10 +87,9 @@ def _layouts_left_by(call: Call, case: Case) -> Iterator[Layout]:
     permuted = call.op.family == "contraction" or any(x.layout.order for x in case.inputs)
     if rank > 1 and permuted:
         yield Layout(tuple(reversed(range(rank))))
-    if call.aliases == "always" and wiring and len(wiring.kept) == rank > 1:
-        order = tuple(map(int, np.argsort(wiring.kept)))
-        if order != tuple(range(rank)):
-            yield Layout(order)
+    order = tuple(sorted(range(reference.ndim), key=lambda axis: -abs(reference.strides[axis])))
+    if not reference.flags.c_contiguous and order != tuple(range(rank)):
+        yield Layout(order)  # As NumPy left it.
     strides = [call.op.leaves]
     if call.aliases != "never":  # A view passes on the strides that it is given.
         strides += [OPS[step.op].leaves for step in case.steps[:-1]]
