@@ -73,8 +73,9 @@ def _require_nesting_fits(data: dict[str, Any], case: Case) -> None:
             nested, shape = _nesting(typed["values"])[0], list(case.concrete(operand.shape))
             if not set(accumulate(nested, mul)) <= {1, *accumulate(shape, mul)}:
                 raise UsageError(f"the values of {name} are nested as {nested}, not as {shape}.")
-    for typed, earlier in zip(data.get("earlier", ()), case.earlier, strict=True):
-        _require_nesting_fits(typed, earlier)
+    for field in ("earlier", "beside"):
+        for typed, other in zip(data.get(field, ()), getattr(case, field), strict=True):
+            _require_nesting_fits(typed, other)
 
 
 def _tidied(value: Any, keys: list[str], key: str = "") -> Any:
@@ -87,5 +88,6 @@ def _tidied(value: Any, keys: list[str], key: str = "") -> Any:
     if isinstance(value, float) and not math.isfinite(value):
         return str(value)
     if isinstance(value, str):
-        return value.replace(" ", "") if key == "subscripts" else value.strip().lower()
+        value = value.replace(" ", "") if key in ("subscripts", "index") else value.strip()
+        return value if key == "subscripts" else value.lower()
     return value

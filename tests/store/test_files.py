@@ -158,3 +158,9 @@ def test_a_full_disk_leaves_the_old_file_whole(tmp_path, monkeypatch):
     with pytest.raises(UsageError, match="No space left"):
         write_text(tmp_path / "kept", "new")
     assert [(path.name, path.read_text()) for path in tmp_path.iterdir()] == [("kept", "old")]
+
+
+def test_an_index_may_be_typed_as_in_python():
+    step = {"op": "getitem", "args": ["a"], "index": "1:, ..., None"}
+    case = parse_case(json.dumps({"inputs": [{"shape": [3], "dtype": "int8"}], "steps": [step]}))
+    assert case.steps[0].index == "1:,...,none"
