@@ -50,7 +50,7 @@ class Builder:
         self.mixed = form is None and draw(chance(0.1))
         if form and form.feeder and feeders.both_move(op, OPS[form.feeder]):
             draft = self._after(OPS[form.feeder], op, solid=form.solid)
-            self.transposed = form.solid and self.scope.permuted
+            self.transposed = form.strains_indexing(op) and self.scope.permuted
         if not form and self.phase == "forward" and self.scope.refusals and draw(chance(0.025)):
             draft, self.spare_steps = spoiled(draw, op, draft), 0
         elif op.operands[:1] == op.operands[1:2] != () and (

@@ -50,6 +50,10 @@ class Sizer:
         self.pinned: dict[int, int] = {}
         self.shortest = 1
 
+    def keep_solid(self) -> None:
+        """No length below 2, and one longer than a vector."""
+        self.shortest, self.tiers = 2, SOLID_TIERS
+
     def pin_units(self, draw: DrawFn) -> None:
         """Settle which sizes are 0 or 1, for a compiler that specialises on that."""
         drawn = self._short(draw)

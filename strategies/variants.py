@@ -9,7 +9,7 @@ from fuzzspec.model.case import PLAIN_LAYOUT, Case
 from fuzzspec.ops.parts.call import Call
 from fuzzspec.program.scope import Scope, Specialisation
 from fuzzspec.strategies.layouts import draw_layout
-from fuzzspec.strategies.sizes import COMPILED_TIERS, MODEST_TIERS, SOLID_TIERS, TIERS, Sizer
+from fuzzspec.strategies.sizes import COMPILED_TIERS, MODEST_TIERS, TIERS, Sizer
 from fuzzspec.strategies.values import Values
 
 CASES_PER_LAYOUT = 8
@@ -34,7 +34,7 @@ def variants(
     strided = specialisation == "layouts" and any(x.layout != PLAIN_LAYOUT for x in program.inputs)
     pinned = (strided or specialisation == "strides") and not program.static
     if solid and (pinned or (compiled and program.static)):
-        sizer.shortest, sizer.tiers = 2, SOLID_TIERS
+        sizer.keep_solid()
     elif pinned:
         sizer.pin_units(draw)
     inputs, sizes, count = program.inputs, sizer.draw(draw), 0

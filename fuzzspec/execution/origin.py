@@ -30,7 +30,8 @@ def _raised_by(
         if len({other in steps for _, other in suspects[at:]}) == 1:
             break
         error = error_of(replace(prefix(prepared.case, step + 1), phase=phase))
-        if step in steps if error is None else error and limit.excuses(error):
+        cannot_be_cleared = error is None and step in steps
+        if cannot_be_cleared or (error and limit.excuses(error)):
             break
     return step in steps
 

@@ -8,6 +8,7 @@ import math
 from typing import Literal
 
 from msgspec import Struct
+from msgspec.structs import force_setattr
 
 from fuzzspec.model.dtypes import KIND
 from fuzzspec.model.lengths import Length, Shape, length_of
@@ -32,6 +33,13 @@ class Data(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
 class Layout(Data, frozen=True):
     order: tuple[int, ...] = ()  # Axes from slowest to fastest in memory. Empty means C order.
     strides: tuple[Stride, ...] = ()  # One for each axis. Empty means all dense.
+
+    def __post_init__(self) -> None:
+        """One way to say each layout, so that C order is never taken for a transposed one."""
+        if self.order == tuple(range(len(self.order))):
+            force_setattr(self, "order", ())
+        if set(self.strides) == {"dense"}:
+            force_setattr(self, "strides", ())
 
 
 class Recipe(Data, frozen=True):

@@ -3,6 +3,7 @@
 from fuzzspec.model.dtypes import KIND
 from fuzzspec.ops import OPS
 from fuzzspec.ops.parts.call import Call
+from fuzzspec.ops.parts.index import has_new_axis_or_ellipsis
 from fuzzspec.targets.limits import (
     WRITES,
     Limit,
@@ -241,7 +242,7 @@ HYBRID_LIMITS = (
     Limit(
         "a hybridized block takes no new axis or ellipsis in an index",
         ["getitem"],
-        lambda call: {"none", "..."} & {*call.step.index.split(",")},
+        lambda call: has_new_axis_or_ellipsis(call.step.index),
         r"indexing used is not supported in HybridBlock",
         source="The last check in `ndarray.__getitem__`, for what only imperative mode has",
     ),

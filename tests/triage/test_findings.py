@@ -132,7 +132,7 @@ def test_a_fault_of_a_vector_path_is_one_finding_with_one_repeated_element(proje
                 overflows = np.isinf(np.divide(a, b)) & np.isfinite(a) & np.not_equal(b, 0)
             return np.where(overflows, np.nan, out)
     """)
-    project.fuzz("hypot", "--max-examples 3000 --dtype int64")
+    project.fuzz("hypot", "--max-examples 3000")
     (finding,) = project.findings()
     assert {len(operand["shape"]) for operand in finding["inputs"]} <= {0, 1}
     assert (finding["expected_shape"], "(all " in finding["call"]) in (([8], True), ([16], True))

@@ -60,6 +60,10 @@ def index_source(index: str, arrays: Sequence[str]) -> str:
     return ", ".join(next(left) if x in ARRAYS else x.capitalize() for x in index.split(","))
 
 
+def has_new_axis_or_ellipsis(index: str) -> bool:
+    return not {"none", "..."}.isdisjoint(index.split(","))
+
+
 def shifted(index: str) -> str:
     """Another part with the same shape."""
     return ",".join(_TWINS.get(item, item) for item in index.split(","))

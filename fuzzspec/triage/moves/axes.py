@@ -122,10 +122,8 @@ def _without(case: Case, calls: Sequence[Call], dropped: frozenset[Axis]) -> Cas
 def _input(operand: Input, kept: list[int]) -> Input:
     order = tuple(kept.index(axis) for axis in operand.layout.order if axis in kept)
     strides = tuple(stride for at, stride in enumerate(operand.layout.strides) if at in kept)
-    layout = Layout(
-        () if list(order) == sorted(order) else order, () if set(strides) == {"dense"} else strides
-    )
-    return replace(operand, shape=tuple(operand.shape[axis] for axis in kept), layout=layout)
+    shape = tuple(operand.shape[axis] for axis in kept)
+    return replace(operand, shape=shape, layout=Layout(order, strides))
 
 
 def _step(call: Call, kept: Kept) -> Step:

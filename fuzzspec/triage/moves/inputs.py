@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from fuzzspec.execution.prepared import PreparedCase
 from fuzzspec.model.arrays import range_fits
 from fuzzspec.model.case import COUNTING, PLAIN_LAYOUT, Case, Layout, Number, Recipe
-from fuzzspec.model.dtypes import DTYPES, INEXACT, KIND, rounded_to
+from fuzzspec.model.dtypes import DTYPES, INEXACT, KIND, extremes, rounded_to
 from fuzzspec.model.recipes import RECIPES, flat_values, literals_of, parsed_literals
 from fuzzspec.program.calls import steering_values
 from fuzzspec.program.editing import with_input, with_inputs, with_step
@@ -16,7 +16,7 @@ from fuzzspec.program.scope import STRIDES
 from fuzzspec.triage.moves.elements import repeats_one_element
 
 FEW_VALUES = 16
-NARROWEST = {"bool": (0, 1), "int8": (-128, 127), "uint8": (0, 255)}
+NARROWEST = ("bool", "int8", "uint8")
 MOST_SPECIALS = 4096
 OTHER_VALUES = [Recipe(name, 1) for name in ("distinct", "negative", "positive", "floats", "ties")]
 _NAMES = list(RECIPES)
@@ -118,8 +118,8 @@ def with_smaller_integers(prepared: PreparedCase) -> Iterator[Case]:
         if KIND[x.dtype] in "iu" and np.abs(array.astype(float)).max(initial=0) > 255
     }
     for old in filter(large.__contains__, dtypes_in(case)):
-        for new, (low, high) in NARROWEST.items():
-            clipped = case
+        for new in NARROWEST:
+            clipped, (low, high) = case, extremes(new)
             for at, x in enumerate(case.inputs):
                 if x.dtype == old and not isinstance(x.values, Recipe):
                     values = tuple(min(max(int(value), low), high) for value in x.values)

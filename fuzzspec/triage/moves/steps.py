@@ -87,9 +87,10 @@ def _layouts_left_by(call: Call, case: Case, reference: Array) -> Iterator[Layou
     permuted = call.op.family == "contraction" or any(x.layout.order for x in case.inputs)
     if rank > 1 and permuted:
         yield Layout(tuple(reversed(range(rank))))
-    order = tuple(sorted(range(reference.ndim), key=lambda axis: -abs(reference.strides[axis])))
-    if not reference.flags.c_contiguous and order != tuple(range(rank)):
-        yield Layout(order)  # As NumPy left it.
+    if not reference.flags.c_contiguous:  # As NumPy left it.
+        yield Layout(tuple(np.argsort(-np.abs(reference.strides), stable=True).tolist()))
+    if call.aliases == "always" and call.wiring and len(call.wiring.kept) == rank:
+        yield Layout(tuple(np.argsort(call.wiring.kept).tolist()))  # Axes of length 1 move too.
     strides = [call.op.leaves]
     if call.aliases != "never":  # A view passes on the strides that it is given.
         strides += [OPS[step.op].leaves for step in case.steps[:-1]]
@@ -163,8 +164,11 @@ def numbers_as_inputs(prepared: PreparedCase) -> Iterator[Case]:
 def not_written(case: Case) -> Iterator[Case]:
     """With the last result in a new array."""
     if case.steps[-1].into:
-        edit = with_step(case, len(case.steps) - 1, into=None)
-        yield rebuilt(edit, edit.named_inputs(), edit.named_steps())
+        yield _tidied(with_step(case, -1, into=None))
+
+
+def _tidied(case: Case) -> Case:
+    return rebuilt(case, case.named_inputs(), case.named_steps())
 
 
 def plainer_effects(case: Case) -> Iterator[Case]:
@@ -183,7 +187,7 @@ def plainer_effects(case: Case) -> Iterator[Case]:
     edits += [
         with_input(case, at, constant=False) for at, x in enumerate(case.inputs) if x.constant
     ]
-    return (rebuilt(edit, edit.named_inputs(), edit.named_steps()) for edit in edits)
+    return map(_tidied, edits)
 
 
 def unshared(case: Case) -> Iterator[Case]:
