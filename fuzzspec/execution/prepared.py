@@ -94,8 +94,8 @@ class PreparedProgram:
 
 
 def _beside(case: Case) -> list[Case]:
-    """One graph has one phase, and leaves all its lengths unknown or none."""
-    return [replace(other, phase=case.phase, static=case.static) for other in case.beside]
+    """One graph has one phase."""
+    return [replace(other, phase=case.phase) for other in case.beside]
 
 
 def _covered(calls: list[Call], phase: str, target: Target) -> list[tuple[Limit, frozenset[int]]]:

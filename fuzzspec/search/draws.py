@@ -97,7 +97,7 @@ def _plainest(target: Target, scope: Scope, op: str) -> PreparedProgram | None:
             static = target.specialisation not in ("graph", "layouts")
             program = _program(replace(case, static=static), target)
             if program and program.calls[-1].wiring:
-                if not program.limits:
+                if all(limit.covers_every_call for limit in program.limits):
                     return program
                 excusable = excusable or program
     return excusable

@@ -1,12 +1,17 @@
 """Runs many programs as the outputs of one compiled graph, with a case of each in every call."""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import accumulate, groupby
+from operator import itemgetter
+from statistics import fmean
 from typing import Any
 
 from fuzzspec.execution.outcome import share_of
 from fuzzspec.execution.prepared import PreparedCase, PreparedProgram, request_for
+from fuzzspec.model.case import PHASES
 from fuzzspec.search.calling import AFTER_A_STALL, AFTER_ERRORS, Caller
 from fuzzspec.search.draws import Draw
 from fuzzspec.search.sorting import Numbered, Sorter
@@ -34,24 +39,33 @@ class Member:
 
 
 def can_be_packed(program: PreparedProgram) -> bool:
-    """An error of one program costs the compile of all, so none may be expected to raise."""
+    """An error after the compile costs that of all, so none may be expected then."""
+    target, calls = program.target, program.calls
+    may_raise = [at for x, steps in program.covered if x.message and x.ops for at in steps]
     return (
-        program.target.programs_per_graph > 1
-        and all(call.wiring and not call.is_ragged for call in program.calls)
-        and not any(limit.message and limit.ops for limit in program.limits)
+        target.programs_per_graph > 1
+        and all(call.wiring and not call.is_ragged for call in calls)
+        and not any(target.calls_a_library(calls[at]) for at in may_raise)
     )
 
 
 def packs_of(members: Sequence[Member]) -> Iterator[list[Member]]:
-    """Of about equal size. One graph has one phase, and leaves all its lengths unknown or none."""
-    groups: dict[tuple[str, bool], list[Member]] = {}
-    for member in members:
-        groups.setdefault((member.first.case.phase, member.first.case.static), []).append(member)
-    for group in groups.values():
-        most = group[0].first.program.target.programs_per_graph
-        steps = sum(max(len(member.first.case.steps), 2) for member in group)
-        count = -(-steps // (most * STEPS_PER_PROGRAM))
-        yield from (group[start::count] for start in range(min(count, len(group))))
+    """Of about equal size. One graph has one phase."""
+    for phase in PHASES:
+        group = sorted((x for x in members if x.first.case.phase == phase), key=_share_of_library)
+        if group:
+            ends = list(accumulate(max(len(x.first.case.steps), 2) for x in group))
+            most = group[0].first.program.target.programs_per_graph * STEPS_PER_PROGRAM
+            size = ends[-1] / math.ceil(ends[-1] / most)
+            numbered = zip([(end - 1) // size for end in ends], group, strict=True)
+            for _, pack in groupby(numbered, itemgetter(0)):
+                yield [member for _, member in pack]
+
+
+def _share_of_library(member: Member) -> float:
+    """Each stretch of code between two library calls costs a run of the C++ compiler."""
+    program = member.first.program
+    return fmean(map(program.target.calls_a_library, program.calls))
 
 
 def run_pack(caller: Caller, members: list[Member]) -> None:
@@ -111,17 +125,19 @@ class _Pack:
             self._record_for(trying[0], cases, reply)
 
     def _split(self, reply: Reply) -> None:
-        """Two parts get a graph each. If both then answer, it takes them together to fail."""
+        """Parts get a graph each. If all then answer, it takes them together to fail."""
         if isinstance(reply, Stalled) and reply.compiling:
             for member in self.members:
                 self._record_for(member, [x.first for x in self.members], reply)
             return
-        members, before = self.members, self.caller.errors
-        suspects = members[: len(members) // 2]
-        if isinstance(reply, Raised) and 0 <= reply.program < len(members):
-            suspects = [members[reply.program]]
-        run_pack(self.caller, suspects)
-        run_pack(self.caller, [member for member in members if member not in suspects])
+        rest, before = list(self.members), self.caller.errors
+        if isinstance(reply, Raised) and 0 <= reply.program < len(rest):
+            run_pack(self.caller, [rest.pop(reply.program)])
+        else:
+            while rest[1:] and self.caller.errors == before:  # The rest would only fail again.
+                half, rest = rest[: len(rest) // 2], rest[len(rest) // 2 :]
+                run_pack(self.caller, half)
+        run_pack(self.caller, rest)
         if self.caller.errors == before:
             self._record_for(self.members[0], [x.first for x in self.members], reply)
 

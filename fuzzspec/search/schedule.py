@@ -20,8 +20,10 @@ ROUNDS_AHEAD = 4  # That each lane should still get in the time that is left.
 MOST_DRAWS = 8
 CORE_SHARE = 0.3  # Of a target's search, by time and by cases, if it has other ops too.
 MOST_ON_CORE = 0.6  # Of its time, where the core ops are so slow that they fall short in cases.
-PACKED_SECONDS = 20  # The aim for a round that fills several graphs.
-PACKED_DRAWS = (6, 24)  # Before their cost is known, and at most.
+PACKED_SECONDS = 40  # The aim for a round that fills several graphs.
+PACKED_DRAWS = (6, 40)  # Before their cost is known, and at most.
+PACKED_SECONDS_PER_PROGRAM = 4  # One that runs alone may be compiled again for each new size.
+PLAIN_DRAWS_PER_DRAW = 2  # An op's first draw holds about half as many programs as a later one.
 
 
 @dataclass(eq=False)
@@ -119,6 +121,8 @@ class Schedule:
             return Round(draws, left, left), lanes
         seconds = left if lane.packs else min(2 * aim, left)
         per_program = seconds if draws[0].number == 0 else left
+        if lane.packs:
+            per_program = min(per_program, PACKED_SECONDS_PER_PROGRAM)
         to_examine = min(self.to_examine[target], PACKED_SECONDS if lane.packs else aim, left)
         return Round(draws, seconds, per_program, hanging, to_examine), lanes
 
@@ -144,7 +148,7 @@ class Schedule:
 
     def _short_of_core(self) -> set[str]:
         surplus: dict[str, float] = defaultdict(float)  # Of cases.
-        for lane in self.lanes:
+        for lane in (lane for lane in self.lanes if not lane.packs):  # Compiles are what counts.
             surplus[lane.coverage.target] += lane.coverage.cases * (lane.is_core - CORE_SHARE)
         return {
             name
@@ -173,14 +177,13 @@ class Schedule:
         count = PACKED_DRAWS[0]
         if done := self._draws_done[target]:
             left = min(self._even_share(lanes) - self.spent[target], self.clock.search_left() * 2)
-            seconds = min(PACKED_SECONDS, left / 3)
+            seconds = min(PACKED_SECONDS, left / 2)
             count = min(max(int(seconds / self.spent[target] * done), 2), PACKED_DRAWS[1])
         lanes = [x for x in lanes if x.job is lane.job and (x is lane or x.key not in held)]
         if not lane.draws:
             firsts = [x for x in lanes if not x.draws and x.owed == lane.owed]
-            return sorted(firsts, key=lambda x: (x is not lane, not x.is_core))[
-                : max(count, PACKED_DRAWS[0])
-            ]
+            firsts.sort(key=lambda x: (x is not lane, not x.is_core))
+            return firsts[: max(count * PLAIN_DRAWS_PER_DRAW, PACKED_DRAWS[0])]
         lanes = [x for x in lanes if x.job.ops_were_named or x.is_core == lane.is_core]
         lanes.sort(key=lambda x: (x is not lane, x.running, x.draws))
         return list(itertools.islice(itertools.cycle(lanes), count))

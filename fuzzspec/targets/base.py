@@ -240,6 +240,10 @@ class Target(Semantics):
         """Lines that return the outputs and then the gradients, in a list."""
         return [*body.lines, f"return [{body.returned}]"]
 
+    def calls_a_library(self, call: Call) -> bool:
+        """Whether a compiled graph may hand the call on, and so raise only once it is built."""
+        return True
+
     def headline(self, error: str) -> str:
         """The line of an exception that says what went wrong."""
         return first_line(error)

@@ -14,6 +14,10 @@ CONTRACTIONS = ("tensordot", "dot", "matmul", "inner", "einsum")
 WRITES = ("set_part", "add_part", "setitem", "add_at")
 
 
+def _always(call: Call) -> bool:
+    return True
+
+
 @dataclass(frozen=True)
 class Limit:
     """Cases with a covered call are not run, unless `message`, `gives` or `accepts` says what
@@ -22,7 +26,7 @@ class Limit:
 
     reason: str
     ops: Collection[str] = ()  # Empty for every op.
-    when: Callable[[Call], object] = lambda call: True
+    when: Callable[[Call], object] = _always
     message: str | None = None  # A regular expression.
     backward: bool = False  # It holds only for cases with a gradient.
     accepts: bool = False  # The reverse: the target answers, on purpose, where NumPy refuses.
@@ -35,6 +39,10 @@ class Limit:
     @property
     def forbids(self) -> bool:
         return self.message is None and not (self.accepts or self.gives or self.values)
+
+    @property
+    def covers_every_call(self) -> bool:
+        return not self.ops and self.when is _always
 
     def holds_in(self, release: tuple[int, ...]) -> bool:
         return not self.until or release < self.until

@@ -34,7 +34,7 @@ def render_together(members: Sequence[Parts], target: Target) -> Source:
         types=[entry for x in bodies for entry in x.types],
         result_types=[entry for x in bodies for entry in x.result_types],
         ragged=any(x.ragged for x in bodies),
-        packed=True,
+        programs=bodies,
     )
     dtypes = [dtype for parts in members for dtype in parts.arrays.values()]
     whole = Parts(

@@ -109,7 +109,15 @@ class Body:
     types: list[tuple[str, tuple[int | None, ...]]]  # Each input's dtype and static shape.
     result_types: list[tuple[str, tuple[int | None, ...]]]
     ragged: bool = False  # The values decide the shape of a result, or of a part that is written.
-    packed: bool = False  # It holds several programs.
+    programs: Sequence["Body"] = ()  # Those that it holds, if several, with their own names.
+
+    @property
+    def packed(self) -> bool:
+        return bool(self.programs)
+
+    @property
+    def is_static(self) -> bool:
+        return not self.sizes and not any(None in shape for _, shape in self.types)
 
     @property
     def returned(self) -> str:

@@ -10,6 +10,7 @@ from fuzzspec.model.step import Step
 from fuzzspec.ops import OPS
 from fuzzspec.ops.parts.call import Call, Operand
 from fuzzspec.program.editing import edited
+from fuzzspec.targets.packing import suffix
 from fuzzspec.targets.spec import TargetSpec
 from fuzzspec.targets.spelling import Body, function_source
 from fuzzspec.targets.torch_limits import COMPILE_LIMITS, LIMITS, multiplies_matrices
@@ -36,6 +37,10 @@ COMPILE_SETUP = """
 import torch._dynamo
 
 torch.fx.experimental._config.use_duck_shape = False  # Equal lengths share no symbol."""
+COMPILE_PRELOAD = """
+import gc, torch._dynamo, torch._inductor.compile_fx
+
+gc.set_threshold(50_000)  # At the default, a tenth of tracing goes to the collector."""
 # Through Inductor, so that a missing C++ compiler stops the target and is no finding.
 COMPILE_PROBE = """
 flagged = torch.compile(lambda x: x + torch.compiler.is_compiling())
@@ -79,7 +84,7 @@ class TorchTarget(TorchSpelling):
             )
         if self.compiled:
             self.imports += COMPILE_SETUP
-            self.preload += ", torch._dynamo, torch._inductor.compile_fx"
+            self.preload += COMPILE_PRELOAD
             self.probe += COMPILE_PROBE.format(device=self.device or "cpu")
             self.limits = (*LIMITS, *COMPILE_LIMITS)
             self.outs = set()  # Dynamo turns `out=` into a copy, and traces few layouts of it.
@@ -109,6 +114,15 @@ class TorchTarget(TorchSpelling):
     def stores_products(self, call: Call, results: int) -> bool:
         """These multiply and then sum: tensordot for one number, if an operand is strided."""
         return call.op.name == "vecdot" or (call.op.name in ("tensordot", "inner") and results == 1)
+
+    def calls_a_library(self, call: Call) -> bool:
+        """What Inductor's C++ backend writes no code for."""
+        return (
+            multiplies_matrices(call)
+            or call.op.family == "ordering"
+            or call.op.name in ("cumsum", "cumprod", "median")
+            or any(KIND[dtype] == "c" for dtype in (call.dtype, *call.dtypes))
+        )
 
     def promoted(self, left: str, right: str) -> str:
         """The higher kind wins whatever its width, so int64 times float32 is float32."""
@@ -152,15 +166,15 @@ class TorchTarget(TorchSpelling):
     def graph(self, body: Body) -> str:
         if not self.compiled:
             return ""
-        static = not body.sizes and not any(None in shape for _, shape in body.types)
         lines = [
             'assert torch.compiler.is_compiling(), "fell back to eager"',
             *body.lines,
             f"return {', '.join(body.outputs)}",
         ]
         # The comment keeps programs that would each need a compile of their own apart.
+        apart = body.described() + f", {body.phase}" * body.packed
         return (
-            f"@torch.compile(fullgraph=True, dynamic={not static})  # {body.described()}\n"
+            f"@torch.compile(fullgraph=True, dynamic={not body.is_static})  # {apart}\n"
             + function_source("compute", body.inputs + body.sizes, lines)
         )
 
@@ -171,6 +185,7 @@ class TorchTarget(TorchSpelling):
             lines = [f"{outputs} = compute({', '.join(body.inputs + body.sizes)})"]
         if self.compiled and body.packed:  # One program's new sizes must not cost a compile of all.
             lines = ["with torch._dynamo.config.patch(cache_size_limit=1):", f"    {lines[0]}"]
+            lines[:0] = [f"torch._dynamo.mark_static({x})" for x in _static_among_others(body)]
         if body.phase == "forward":
             return [*lines, f"return [{body.returned}]"]
         wanted = body.differentiated
@@ -192,3 +207,9 @@ class TorchTarget(TorchSpelling):
         if "CppCompileError" in lines[0] and compiler:
             return f"{lines[0]}: {compiler.partition(' error: ')[2]}"
         return super().headline(error)
+
+
+def _static_among_others(body: Body) -> list[str]:
+    """The inputs of programs with fixed lengths, in a graph that leaves lengths unknown."""
+    fixed = [(at, x) for at, x in enumerate(body.programs) if x.is_static and not body.is_static]
+    return [name + suffix(at) for at, program in fixed for name in program.inputs]

@@ -36,7 +36,7 @@ def fewer_programs(case: Case) -> Iterator[Case]:
             yield replace(case, beside=others[:start] + others[start + chunk :])
         chunk //= 2
     if others[1:]:
-        yield replace(others[0], phase=case.phase, static=case.static, beside=others[1:])
+        yield replace(others[0], phase=case.phase, beside=others[1:])
 
 
 def fewer_steps(prepared: PreparedCase, *, same_values: bool = False) -> Iterator[Case]:
