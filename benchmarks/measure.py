@@ -7,6 +7,7 @@ import sys
 import tempfile
 import time
 from dataclasses import dataclass
+from itertools import pairwise
 from pathlib import Path
 
 import psutil
@@ -39,6 +40,7 @@ class Measurement:
     last: Sample
     peak_megabytes: float  # Of the driver.
     findings: int
+    searching: float  # The CPU-seconds of start-up and of the rounds of search, with one job.
 
     @property
     def rate(self) -> float:
@@ -77,7 +79,9 @@ def measure(flags: str, source: Path = HERE.parent) -> Measurement:
                 status = Path(f"/proc/{driver.pid}/status").read_text()
                 peak = int(status.partition("VmHWM:")[2].split()[0])
         new = sum(finding["status"] == "new" for finding in report["findings"])
-        return Measurement(samples[len(samples) // 2 - 1], samples[-1], peak / 1024, new)
+        spans = pairwise([Sample(0, 0, 0, 0), *samples])
+        searching = sum(end.cpu - start.cpu for start, end in spans if end.cases > start.cases)
+        return Measurement(samples[len(samples) // 2 - 1], samples[-1], peak / 1024, new, searching)
 
 
 def accept_findings(flags: str, known: Path, source: Path = HERE.parent) -> None:

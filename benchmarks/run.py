@@ -100,8 +100,9 @@ def compiled(target: str, flags: str = "") -> None:
     run = measure(f"--target {target} --max-time 300 --jobs 1 {flags}")
     _, cpu, cases, programs = astuple(run.last)
     print(
-        f"{target}: {programs / cpu:.2f} programs and {cases / cpu:.0f} cases per CPU-second, in"
-        f" {cpu:.0f} s that include every compile and the shrinking of {run.findings} new findings"
+        f"{target}: {programs} programs and {cases} cases in {run.searching:.0f} CPU-seconds of"
+        f" start-up and search, or {programs / run.searching:.2f} and {cases / run.searching:.0f}"
+        f" in each. With the work on {run.findings} new findings, {programs / cpu:.2f} programs"
     )
 
 

@@ -45,7 +45,8 @@ def test_the_pytest_page(project):
 
 def test_the_readme_and_the_pages_on_ci_and_repros(project):
     """One story, in the order of the pages, on the first bug that a newcomer sees."""
-    project.write("pyproject.toml", '[tool.fuzzspec]\nop = "kron"\nmax-examples = 300\njobs = 1')
+    settings = 'op = "kron"\nseed = 1\nmax-examples = 300\njobs = 1'
+    project.write("pyproject.toml", "[tool.fuzzspec]\n" + settings)
     project.write("case.json", blocks("docs/repros.md", "json")[0])
     project.env["BUILD_NUMBER"] = "7"
 

@@ -73,6 +73,7 @@ class _Step:
             self.reduced = [lengths[label] for label in labels]
         # Those that name axes come last, as an explanation turns to them last.
         options = sorted(self.call.op.options.items(), key=lambda pair: pair[1].names_axes)
+        self.steps = self.case.named_steps()
         self.typed = [(name, option, self.call.options[name]) for name, option in options]
 
     def origins(self) -> Iterator[Trait]:
@@ -80,7 +81,7 @@ class _Step:
             yield EARLIER_CALLS, "earlier calls were made in the same process"
         if self.case.beside:
             yield OTHER_PROGRAMS, "other programs are compiled in the same graph"
-        steps, names = self.case.named_steps(), [a for a in self.step.args if isinstance(a, str)]
+        steps, names = self.steps, [a for a in self.step.args if isinstance(a, str)]
         feeders = [name for name in self._behind(self.step.names) if name in steps]
         for op in (steps[name].op for name in feeders):
             yield f"after {op}", f"an earlier {op} feeds it"
@@ -117,7 +118,7 @@ class _Step:
 
     def _behind(self, names: Iterable[str]) -> list[str]:
         """The steps and inputs that these values come from, the nearest first."""
-        steps, found = self.case.named_steps(), list(dict.fromkeys(map(step_behind, names)))
+        steps, found = self.steps, list(dict.fromkeys(map(step_behind, names)))
         for name in found:  # The list grows as it is read.
             behind = map(step_behind, steps[name].names if name in steps else ())
             found += [other for other in dict.fromkeys(behind) if other not in found]

@@ -86,6 +86,8 @@ class TorchTarget(TorchSpelling):
             self.imports += COMPILE_SETUP
             self.preload += COMPILE_PRELOAD
             self.probe += COMPILE_PROBE.format(device=self.device or "cpu")
+            if not spec.gpu:  # A process's first compile takes seconds more. CUDA cannot be forked.
+                self.preload += COMPILE_PROBE.format(device="cpu")
             self.limits = (*LIMITS, *COMPILE_LIMITS)
             self.outs = set()  # Dynamo turns `out=` into a copy, and traces few layouts of it.
             self.phases = ("forward", "backward")  # Adding to a gradient is left to eager code.

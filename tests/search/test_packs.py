@@ -1,6 +1,7 @@
 """Many programs in one compile."""
 
 import math
+import re
 
 import numpy as np
 from helpers import case_of, outcome_on
@@ -8,6 +9,8 @@ from msgspec.structs import replace
 
 from fuzzspec.execution.job import Job
 from fuzzspec.identity.claims import Claims
+from fuzzspec.model.case import Case, Input
+from fuzzspec.ops import OPS
 from fuzzspec.program.scope import Scope
 from fuzzspec.search.draws import Draw, draw_size
 from fuzzspec.search.rounds import Round, search
@@ -74,6 +77,17 @@ def test_a_case_with_others_beside_it_runs_and_is_stored(start):
     for name in ("torch", "jax", "pytensor:py"):
         outcome = outcome_on(start(name), case)
         assert (outcome.failure, outcome.unchecked) == (None, "")
+
+
+def test_inductor_keeps_fixed_lengths_fixed_beside_unknown_ones(start):
+    fixed = case_of("sum", np.ones((2, 3), "float32"), axis=0)
+    free = Case((Input(("n0",), "float32"),), (OPS["exp"].step("a"),), (5,), static=False)
+    started = start("torch:compile")
+    outcome = outcome_on(started, replace(free, beside=(fixed,)))
+    assert (outcome.failure, outcome.unchecked) == (None, "")
+    source = outcome.prepared.program.source
+    assert "dynamic=True" in source.graph
+    assert re.findall(r"mark_static\((\w+)\)", source.run) == ["a_1"]
 
 
 def test_a_failure_that_needs_company_is_a_finding_about_fusion(project):

@@ -4,6 +4,9 @@ from helpers import OFF_BY_ONE
 
 from fuzzspec.execution.symptoms import symptom_of
 from fuzzspec.identity.needs import needed_traits
+from fuzzspec.model.case import Case, Input
+from fuzzspec.ops import OPS
+from fuzzspec.store.cases import case_text
 
 THREE_FAULTS = """
 def sum(a, **options):
@@ -157,3 +160,29 @@ def test_a_wrong_dtype_is_not_found_again_as_a_wrong_value_in_a_buffer(project):
     """)
     project.fuzz("sqrt", "--max-examples 6000 --dtype int64")
     assert [finding["kind"] for finding in project.findings()] == ["dtype"]
+
+
+def test_a_view_that_moves_an_axis_of_length_1_shrinks_to_a_transposed_input(project):
+    project.kernels("""
+        def sum(a, **options):
+            return np.sum(a, **options) + (a.ndim == 2 and a.strides[0] < a.strides[1])
+    """)
+    steps = (OPS["transpose"].step("a"), OPS["sum"].step(["t1"]))
+    project.write("case.json", case_text(Case((Input((1, 2), "float32"),), steps)))
+    project.fuzzspec("shrink case.json --target module:kernels")
+    (finding,) = project.findings(out="reports/latest/shrunk")
+    assert finding["steps"] == ["sum"]
+
+
+def test_stale_state_is_one_finding_whichever_calls_leave_it(project):
+    project.kernels("""
+        seen = set()
+
+        def sum(a, **options):
+            stale = a.ndim in (2, 3) and 5 - a.ndim in seen
+            seen.add(a.ndim)
+            return np.sum(a, **options) + np.array(stale, a.dtype)
+    """)
+    project.fuzz(more="--max-examples 300")
+    (finding,) = [x for x in project.findings() if "earlier" in x["case"]]
+    assert len(finding["conditions"]) == 2
