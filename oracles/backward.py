@@ -39,9 +39,8 @@ def gradients(forward: Evaluation, cotangents: Sequence[Array]) -> list[Estimate
     results = []
     for x in inputs:
         total = found.get(id(x.node)) or Estimate(np.zeros(x.shape), precision.dtype)
-        if not is_tame(
-            total
-        ):  # Where a derivative is infinite or has no value, each has its own way.
+        # Where a derivative is infinite or has no value, each framework has its own way.
+        if not is_tame(total):
             total = overlaid(total, ~np.isfinite(total.value), total.value, UNJUDGED)
         if case.phase == "accumulate":
             total = _added_to_buffer(total, precision)
@@ -63,7 +62,10 @@ def _pulled_back(seeds: list[tuple[Node, Estimate]], arithmetic: Arithmetic) -> 
         add(node, cotangent)
     for node in reversed(order.values()):
         for operand, pull in node.links:
-            add(operand, pull(Traced(found[id(node)], arithmetic)).estimate)
+            part = pull(Traced(found[id(node)], arithmetic)).estimate
+            if not is_tame(found[id(node)]):  # A kernel may multiply it by a slope of zero.
+                part = overlaid(part, part.value == 0, part.value, UNJUDGED)
+            add(operand, part)
     return found
 
 
@@ -99,7 +101,9 @@ def _backward_arithmetic(forward: Evaluation) -> Arithmetic:
     # Which subgradient was taken can be read off only where nothing else has touched it.
     alone = len(calls) == 1 and calls[0].op.reference in (np.max, np.min)
     ties = "interval" if semantics.tied_gradient == "any" and not alone else semantics.tied_gradient
-    return Arithmetic(forward.allowing_rewrites(precision), forward.regroups, ties=ties, fused=True)
+    # Even steps that only move elements add up their shares of a gradient, in any order.
+    precision = forward.allowing_rewrites(precision, composite=len(calls) > 1)
+    return Arithmetic(precision, forward.regroups, ties=ties, fused=True)
 
 
 def _added_to_buffer(gradient: Estimate, precision: Precision) -> Estimate:

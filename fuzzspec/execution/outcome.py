@@ -130,7 +130,7 @@ def _judge_results(prepared: PreparedCase, reply: Returned, tolerance: Tolerance
         return Outcome(prepared, Failure("accepted", "accepted", message))
     if changed := [at for at in changed if program.source.arrays[at] not in program.written]:
         message = f"changes its input {prepared.program.source.arrays[changed[0]]}"
-        return Outcome(prepared, Failure("mutation", "mutation", message, changed[0]))
+        return Outcome(prepared, Failure("mutation", symptoms.MUTATION, message, changed[0]))
     return _judge_values(prepared, reply, tolerance)
 
 

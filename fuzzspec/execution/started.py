@@ -1,6 +1,7 @@
 """A target that has been started: its host process, and what its probe found."""
 
 import math
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -13,7 +14,7 @@ from fuzzspec.execution.outcome import AS_NUMPY, Outcome, judge
 from fuzzspec.execution.plugin_mistakes import require_round_trip
 from fuzzspec.execution.prepared import PreparedCase, loaded
 from fuzzspec.model.case import Case
-from fuzzspec.model.report import TargetReport
+from fuzzspec.model.report import Conditions, TargetReport
 from fuzzspec.ops import OPS, RELEASED_OPS
 from fuzzspec.program.scope import Scope
 from fuzzspec.targets.base import Target
@@ -58,6 +59,7 @@ class StartedTarget:
         # The search keeps one worker for a long time, so that calls can affect later ones.
         self.search_worker: Worker | None = None
         self.history: list[Any] = []
+        self.credit: Counter[Conditions] = Counter()  # Of the search's forecasts.
         try:
             worker = self.new_worker()
             self.facts = worker.probe(target.probe, list(OPS))

@@ -8,7 +8,7 @@ from fuzzspec.model.dtypes import Array
 
 WRONG_RESULT, WRONG_GRADIENT, WRONG_DTYPE = "wrong result", "wrong gradient", " dtype"
 WRONG_ZERO = "wrong sign of zero"
-RAISES = "raises "
+RAISES, MUTATION = "raises ", "mutation"
 ANY_LOOK = "any"
 WRONG_SHAPE, NOT_FINITE, ZERO = "wrong shape", "not finite", "zero"
 FAR_OFF, SLIGHTLY_OFF = "far off", "slightly off"

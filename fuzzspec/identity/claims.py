@@ -137,25 +137,25 @@ class Claims:
         return (Match(name, way) for way, name in ways if sighting.fits(way))
 
     def foresee_a_hang(self, prepared: PreparedCase) -> bool:
-        return self._foresee(prepared, len(prepared.case.steps), "hang")
+        return any(self._foresee(prepared, len(prepared.case.steps), ("hang",)))
 
-    def foresee_an_error(self, prepared: PreparedCase) -> bool:
-        steps = len(prepared.case.steps)
-        return self._foresee(prepared, steps, RAISES) or self._foresee(prepared, steps, "crash")
+    def of_an_error(self, prepared: PreparedCase) -> Iterator[Conditions]:
+        return self._foresee(prepared, len(prepared.case.steps), (RAISES, "crash"))
 
-    def foresee_a_bad_feeder(self, prepared: PreparedCase, op: str) -> bool:
+    def of_a_bad_feeder(self, prepared: PreparedCase, op: str) -> Iterator[Conditions]:
         """Of the last step of `op`, which updates in place may follow."""
         places = [at for at, step in enumerate(prepared.case.steps) if step.op == op]
-        return self._foresee(prepared, max(places, default=0), "")
+        return self._foresee(prepared, max(places, default=0), ("",))
 
-    def _foresee(self, prepared: PreparedCase, steps: int, symptom: str) -> bool:
+    def _foresee(
+        self, prepared: PreparedCase, steps: int, symptoms: tuple[str, ...]
+    ) -> Iterator[Conditions]:
         case = prepared.case
         for at, step in enumerate(case.steps[:steps]):
-            ways = [x for x, _ in self._on(step.op, case.phase) if x.symptom.startswith(symptom)]
+            ways = [x for x, _ in self._on(step.op, case.phase) if x.symptom.startswith(symptoms)]
             ways = [way for way in ways if way.symptom != WRONG_ZERO]  # That upsets no later step.
-            if ways and any(map(facts_of(prepared, at).fits, ways)):
-                return True
-        return False
+            if ways:
+                yield from filter(facts_of(prepared, at).fits, ways)
 
     def _on(self, op: str, phase: Phase) -> Iterator[tuple[Conditions, str]]:
         return (pair for pair in self._by_op.get(op, {}).items() if reaches(phase, pair[0]))

@@ -81,6 +81,11 @@ def are_out_of_range_alike(way: Conditions, other: Conditions) -> bool:
     return not _OUT_OF_RANGE.isdisjoint(set(way.needs) & set(other.needs))
 
 
+def need_a_nonfinite_value(way: Conditions, other: Conditions) -> bool:
+    """In a copy, their other needs only tell where it has to lie."""
+    return "not finite" in way.needs and "not finite" in other.needs
+
+
 def needed_traits(
     own: Sequence[str], failing: Iterable[Iterable[str]], passing: Iterable[Iterable[str]]
 ) -> list[str]:

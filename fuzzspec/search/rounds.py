@@ -113,7 +113,7 @@ class _Searcher:
         sorter = self.sorters[draw.op]
         prepared = list(sorter.prepared(program, cases))
         answered = [pair for pair in prepared if pair[0].expectation.refusal is None]
-        if prepared and (not answered or self.claims.foresee_an_error(answered[0][0])):
+        if prepared and (not answered or sorter.expects_an_error(answered[0][0])):
             self.caller.run_program(sorter, draw, program, [(x.case, at) for x, at in prepared])
         elif prepared:
             members.append(Member(sorter, draw, answered))

@@ -17,6 +17,7 @@ from fuzzspec.identity.claims import Claims, sighted
 from fuzzspec.model.case import Case
 from fuzzspec.search.coverage import tag_of
 from fuzzspec.search.draws import Draw
+from fuzzspec.search.forecasts import Forecasts
 from fuzzspec.search.hits import Hits
 from fuzzspec.triage.findings import suspect_of
 from fuzzspec.triage.inquiry import Suspect
@@ -51,6 +52,7 @@ class Sorter:
         self.started, self.job, self.claims, self.timed = started, job, claims, timed
         self.op, self._hits = draw.op, Hits(f"{job.seed}/{draw}")
         self.result = RoundResult(sightings=self._hits.counts, examined=self._hits.examined)
+        self._forecasts = Forecasts(started.credit)
         self._reported: set[tuple[object, str, str]] = set()
         self._first_alike: dict[tuple[object, ...], Suspect] = {}
 
@@ -68,10 +70,16 @@ class Sorter:
                 continue
             if self.claims.foresee_a_hang(prepared):
                 self.result.unchecked[FITS_A_HANG] += 1
-            elif self.timed and self.claims.foresee_a_bad_feeder(prepared, self.op):
+            elif self.timed and self._has_a_bad_feeder(prepared):
                 self.result.unchecked[FED_BY_A_BUG] += 1
             else:
                 yield prepared, position
+
+    def _has_a_bad_feeder(self, prepared: PreparedCase) -> bool:
+        return self._forecasts.believes(self.claims.of_a_bad_feeder(prepared, self.op), prepared)
+
+    def expects_an_error(self, prepared: PreparedCase) -> bool:
+        return self._forecasts.believes(self.claims.of_an_error(prepared), prepared)
 
     def record(self, outcome: Outcome, beside: tuple[Case, ...] = ()) -> None:
         result, prepared, failure = self.result, outcome.prepared, outcome.failure
@@ -91,6 +99,7 @@ class Sorter:
         sighting = sighted(outcome)
         if match := self.claims.covering(sighting):
             self._hits.add(case, match)
+            self._forecasts.came_true(match.way, prepared)
         elif (key := (program, sighting.symptom, sighting.look)) not in self._reported:
             self._reported.add(key)
             kind = failure.symptom, case.phase, *(step.op for step in case.steps)

@@ -31,7 +31,7 @@ def _most_axes(call: Call) -> int:
 def _is_new_in_2(call: Call) -> bool:
     step, reflected = call.step, call.operands[0].scalar is not None
     spelling = "method" if step.op == "sort" else "operator" if reflected else None
-    return has_option("stable")(call) or (spelling is not None and step.via == spelling)
+    return spelling is not None and step.via == spelling
 
 
 LIMITS: tuple[Limit, ...] = (
@@ -62,7 +62,13 @@ LIMITS: tuple[Limit, ...] = (
         source="Their signatures",
     ),
     Limit(
-        "MXNet 1 has no stable sort, no method for sort, and no bitwise operator after a number",
+        "MXNet has no stable sort",
+        ["sort", "argsort"],
+        has_option("stable"),
+        source="Its signatures in release 1, and the warning that `argsort` gives in release 2",
+    ),
+    Limit(
+        "MXNet 1 has no method for sort, and no bitwise operator after a number",
         ["sort", "argsort", *_BITWISE],
         _is_new_in_2,
         until=(2, 0),

@@ -1,7 +1,7 @@
 """What PyTensor cannot express, or refuses on purpose."""
 
 from fuzzspec.model.case import STEP_NAMES
-from fuzzspec.model.dtypes import INEXACT
+from fuzzspec.model.dtypes import INEXACT, KIND
 from fuzzspec.ops import OPS, SCANS
 from fuzzspec.ops.parts.call import Call
 from fuzzspec.targets.limits import (
@@ -64,6 +64,20 @@ LIMITS = (
         _may_stretch_an_unknown_length,
         r"Runtime broadcasting not allowed|SpecifyShape: Got shape",
         source="`_check_runtime_broadcast` in `Elemwise` and `Alloc`",
+    ),
+    Limit(
+        "PyTensor's second broadcasts its two operands against each other",
+        ["broadcast_to"],
+        lambda call: call.step.via == "second",
+        accepts=True,
+        source="`second`, which is an `Elemwise`",
+    ),
+    Limit(
+        "PyTensor casts no complex number to a real dtype, not even to bool",
+        ["astype"],
+        lambda call: any(KIND[x.dtype] == "c" for x in call.operands),
+        r"Casting from complex to real is ambiguous",
+        source="The check in `cast`",
     ),
     Limit(
         "PyTensor gives a number outside the dtype one of its own, which widens the result",

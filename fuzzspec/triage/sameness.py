@@ -12,13 +12,21 @@ from msgspec.structs import replace
 
 from fuzzspec.errors import Unchecked
 from fuzzspec.execution.case_runner import CaseRunner, OutOfBudget
-from fuzzspec.execution.symptoms import ANY_LOOK, FAR_OFF, RAISES, SLIGHTLY_OFF, WRONG_ZERO
+from fuzzspec.execution.symptoms import (
+    ANY_LOOK,
+    FAR_OFF,
+    MUTATION,
+    RAISES,
+    SLIGHTLY_OFF,
+    WRONG_ZERO,
+)
 from fuzzspec.identity.claims import Claim, Claims, StepFacts, facts_of, is_among
 from fuzzspec.identity.needs import (
     are_out_of_range_alike,
     brings_special_input,
     loosened,
     marked,
+    need_a_nonfinite_value,
     of_the_call,
     overflow_alike,
     shared_rule,
@@ -27,6 +35,8 @@ from fuzzspec.identity.needs import (
 from fuzzspec.identity.traits import EARLIER_CALLS
 from fuzzspec.model.case import Case
 from fuzzspec.model.report import Conditions
+from fuzzspec.ops import OPS
+from fuzzspec.ops.parts.declaration import MOVING
 from fuzzspec.triage import neighbours
 from fuzzspec.triage.explain import Explanation, explain
 from fuzzspec.triage.moves import inputs
@@ -101,6 +111,8 @@ class _Comparison:
                 not set(way.dtypes).isdisjoint(other.dtypes) or self._has_a_need_in_common(other)
                 for other in self.ways
             )
+        if way.symptom == MUTATION and any(map(self._needs_the_feeder_of, self.ways)):
+            return True  # The feeder gives its operand away, and any later op may write to it.
         ways = [other for other in self.ways if own.op in other.ops and other.phase == way.phase]
         if self.by_chance and any(ANY_LOOK in other.looks for other in ways):
             beside = self.evidence.borders.get(self.claim.id, ())
@@ -110,6 +122,8 @@ class _Comparison:
         if any(map(self._rounds_loosely_like, ways)):
             return True
         if any(way.symptom == WRONG_ZERO or are_out_of_range_alike(way, x) for x in ways):
+            return True
+        if OPS[own.op].family in MOVING and any(need_a_nonfinite_value(way, x) for x in ways):
             return True
         return any(self._needs_the_feeder_of(x) or overflow_alike(way, x) for x in ways)
 

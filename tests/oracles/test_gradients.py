@@ -1,8 +1,11 @@
+from itertools import permutations
+
 import numpy as np
 import pytest
 from helpers import case_of, expected, passes
 from msgspec.structs import replace
 
+from fuzzspec.ops import OPS
 from fuzzspec.program.semantics import Semantics
 
 
@@ -35,3 +38,27 @@ def test_a_gradient_that_is_slightly_wrong_fails():
     right = 2 * 2 * (x - x.mean()) / np.float32(3)
     assert passes(gradient, right)
     assert not passes(gradient, right * np.float32(1.0002))
+
+
+def chain(arrays, *steps):
+    return replace(case_of("add", *arrays, phase="backward"), steps=steps)
+
+
+def test_the_shares_of_a_gradient_may_be_added_in_any_order():
+    a = np.full((2, 3, 3), -7.0, "float32")
+    case = chain([a], OPS["exp"].step("a"), OPS["concatenate"].step(["a", "a", "t1"]))
+    expectation = expected(case)
+    first, second, third = np.split(expectation.cotangents[0].astype("float32"), 3)
+    assert (first + second == 0).any()
+    for shares in permutations([first, second, third * np.exp(a)]):
+        assert passes(expectation.gradients[0], sum(shares))
+
+
+@pytest.mark.parametrize("op", ["copysign", "maximum"])
+def test_an_infinite_derivative_may_spoil_an_operand_without_a_slope(op):
+    def allows_nan(first):
+        operands = np.array([first]), np.array([-1.0 if op == "maximum" else 1.0])
+        case = chain(operands, OPS[op].step("ab"), OPS["sqrt"].step(["t1"]))
+        return passes(expected(case).gradients[1], np.array([np.nan]))
+
+    assert (allows_nan(0.0), allows_nan(4.0)) == (True, False)

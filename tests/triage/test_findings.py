@@ -186,3 +186,39 @@ def test_stale_state_is_one_finding_whichever_calls_leave_it(project):
     project.fuzz(more="--max-examples 300")
     (finding,) = [x for x in project.findings() if "earlier" in x["case"]]
     assert len(finding["conditions"]) == 2
+
+
+def test_a_nan_that_a_copy_lets_through_is_one_finding_wherever_it_lies(project):
+    project.kernels("""
+        def tril(a, k=0):
+            return np.where(np.isfinite(a), np.tril(a, k), a)
+    """)
+    project.fuzz("tril", "--max-examples 3000")
+    assert len(project.findings()) == 1
+
+
+def test_an_operand_that_a_step_gives_away_is_one_finding_whatever_writes_to_it(project):
+    project.kernels("""
+        given = [None]
+
+        def real(a):
+            given[0] = np.real(a)
+            return given[0]
+
+        def overwriting(function):
+            def kernel(a, **options):
+                result = function(a, **options)
+                if a is given[0] and a.flags.writeable:
+                    result = np.copy(result)
+                    a[...] = 77
+                return result
+            return kernel
+
+        exp, sort = map(overwriting, (np.exp, np.sort))
+    """)
+    for op in ("exp", "sort"):
+        case = Case((Input((2,), "float32"),), (OPS["real"].step("a"), OPS[op].step(["t1"])))
+        project.write(f"reports/latest/corpus/module-kernels/{op}.json", case_text(case))
+    project.fuzz("exp", "--op sort --max-examples 1")
+    (finding,) = [x for x in project.findings() if x["kind"] == "mutation"]
+    assert {op for way in finding["conditions"] for op in way["ops"]} == {"exp", "sort"}
