@@ -31,6 +31,7 @@ class Wiring:
     resized: Mapping[int, Callable[..., Length]] = field(default_factory=dict)
     fixed: Mapping[int, int] = field(default_factory=dict)  # Labels that have only one length.
     ragged: bool = False  # The values decide the result's shape. `result_shape` is the largest.
+    written: Labels = ()  # Those of the part that it writes, which repeats can make the largest.
 
     @cached_property
     def kept(self) -> Labels:

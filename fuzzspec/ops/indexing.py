@@ -99,7 +99,8 @@ def _written(ranks: Ranks, index: str) -> Wiring:
     value = tuple(axis[0] if axis else n for axis, n in zip(part.result, spare, strict=True))
     # Its lengths follow from those of the array, which the shrinker must keep.
     same = {0: lambda length: length} if part.resized and whole else {}
-    return Wiring((whole, value[len(value) - ranks[1] :], *arrays), one_each(whole), resized=same)
+    operands = (whole, value[len(value) - ranks[1] :], *arrays)
+    return Wiring(operands, one_each(whole), resized=same, written=part.kept if arrays else ())
 
 
 class _Reading(ShapeRule):

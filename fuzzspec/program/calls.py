@@ -82,11 +82,12 @@ def steering_values(case: Case) -> set[Any]:
 
 
 def all_shapes(case: Case, calls: Sequence[Call]) -> list[Shape]:
-    return [operand.shape for operand in case.inputs] + [call.shape for call in calls]
+    parts = filter(None, map(Call.written_shape, calls))
+    return [*(operand.shape for operand in case.inputs), *(call.shape for call in calls), *parts]
 
 
 def largest_tensor(case: Case, calls: Sequence[Call]) -> int:
-    """Elements of the largest input or result. An empty axis counts as 1, as loops still run."""
+    """Its elements. An empty axis counts as 1, as loops still run."""
     shapes = map(case.concrete, all_shapes(case, calls))
     return max(math.prod(max(length, 1) for length in shape) for shape in shapes)
 

@@ -25,7 +25,7 @@ from fuzzspec.search.finding_list import FindingList
 from fuzzspec.search.rounds import Round, search
 from fuzzspec.search.schedule import Lane, Schedule
 from fuzzspec.search.shortfalls import NO_TIME_TO_START, count_toward_limit, record_shortfalls
-from fuzzspec.search.sorting import RoundResult
+from fuzzspec.search.sorting import ORACLE_FAULT, RoundResult
 from fuzzspec.search.stored import Replay, Stored
 from fuzzspec.triage.inquiry import SHRINKING, Inquiry, Listing, inquiry_into
 from fuzzspec.triage.investigate import advance
@@ -166,6 +166,8 @@ class Run:
         began, target = time.monotonic(), lane.coverage.target
         lane.closed, lane.lacks = lane.closed or result.barren, lane.lacks or result.lacks
         self.report.unfinished += filter(None, [result.stuck])
+        if result.fault and ORACLE_FAULT not in lane.coverage.not_checked:
+            self.report.unfinished.append(f"A fault of fuzzspec's own: {result.fault}")
         if result.lacks:
             lane.target.gaps.append(f"it cannot run {lane.coverage.op}")
         salt, coverage = zlib.crc32(target.encode()), lane.coverage

@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 
-from fuzzspec.errors import Unchecked
+from fuzzspec.errors import OracleFault, Unchecked
 from fuzzspec.execution.case_runner import CaseRunner
 from fuzzspec.execution.job import Job
 from fuzzspec.execution.outcome import Outcome
@@ -24,6 +24,7 @@ from fuzzspec.triage.inquiry import Suspect
 
 FITS_A_HANG = "not run, as it fits a hang that was already found"
 FED_BY_A_BUG = "not run, as a step that feeds it fits a listed finding"
+ORACLE_FAULT = "not run, as fuzzspec's oracle fails on it"
 
 Numbered = tuple[PreparedCase, int]  # With its position in its draw.
 
@@ -41,6 +42,7 @@ class RoundResult:
     suspects: list[Suspect] = field(default_factory=list)
     calls: int = 0
     stuck: str = ""  # About a call that the deadline cut off, and that looked like a hang.
+    fault: str = ""  # Of the oracle, on the first case for which it failed.
     barren: bool = False  # The target can express no case of this op within the job's scope.
     lacks: bool = False  # It can run none in any scope.
 
@@ -65,6 +67,10 @@ class Sorter:
                 prepared = prepare(case, program)
             except Unchecked as reason:
                 self.result.unchecked[str(reason)] += 1
+                continue
+            except OracleFault as fault:  # One odd case must not cost a night's search.
+                self.result.unchecked[ORACLE_FAULT] += 1
+                self.result.fault = self.result.fault or str(fault)
                 continue
             if prepared.expectation.refusal is not None and not self.job.scope.refusals:
                 continue

@@ -134,13 +134,6 @@ LIMITS: tuple[Limit, ...] = (
         source="Observed only",
     ),
     Limit(
-        "torch's all and any give uint8 for uint8",
-        ["all", "any"],
-        has_dtype("uint8"),
-        gives=["uint8"],
-        source="Their docstrings",
-    ),
-    Limit(
         "torch's median takes one dim, and keepdim only with it",
         ["median"],
         lambda call: (

@@ -118,6 +118,12 @@ class TorchSpelling(Target):
             step.args, step.options = [f"{step.args[0]}.flatten()"], {"axis": "0", **step.options}
         return self.function_call(step.call.op.name, step)
 
+    def spell_all(self, step: Spelling) -> str:
+        """For uint8 it gives uint8, as documented, and later steps would compute with that."""
+        return self.spell_reduction(step) + ".bool()" * ("uint8" in step.call.dtypes)
+
+    spell_any = spell_all
+
     def spell_moments(self, step: Spelling) -> str:
         mean, var = step.result.split(", ")
         return f"{var}, {mean} = {self.spell_reduction(step)}\n{step.result}"

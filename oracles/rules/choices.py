@@ -41,6 +41,8 @@ RULES.update({x: partial(_chosen, x, -1) for x in (np.minimum, np.fmin)})
 
 @rule(np.clip)
 def _clip(x: Any, low: Any, high: Any) -> Traced:
+    if low is not None and high is not None:  # Each element of the result settles its own ties.
+        x = np.broadcast_to(x, np.broadcast_shapes(x.shape, getattr(high, "shape", ())))
     x = x if low is None else np.maximum(x, low)
     return x if high is None else np.minimum(x, high)
 

@@ -1,4 +1,4 @@
-from itertools import permutations
+from itertools import permutations, product
 
 import numpy as np
 import pytest
@@ -62,3 +62,10 @@ def test_an_infinite_derivative_may_spoil_an_operand_without_a_slope(op):
         return passes(expected(case).gradients[1], np.array([np.nan]))
 
     assert (allows_nan(0.0), allows_nan(4.0)) == (True, False)
+
+
+def test_each_element_of_a_clip_settles_its_own_ties():
+    case = case_of("clip", np.ones(1), np.ones(()), np.array([9.0, 1.0]), phase="backward")
+    expectation = expected(case)
+    for slopes in product((0, 1), repeat=2):
+        assert passes(expectation.gradients[0], np.array([expectation.cotangents[0] @ slopes]))

@@ -216,3 +216,23 @@ def test_an_error_of_the_oracle_is_no_refusal(monkeypatch, broken):
         monkeypatch.setitem(RULES, np.sum, broken)
     with pytest.raises(OracleFault, match=r"fails on sum\(a, axis=0\)"):
         expected(case_of("sum", np.ones(2), axis=0))
+
+
+def test_a_search_goes_on_past_an_error_of_the_oracle_and_is_not_green(project):
+    project.write(
+        "sitecustomize.py",
+        "import numpy, fuzzspec.oracles.evaluation\nfrom fuzzspec.oracles.traced import RULES\n"
+        "del RULES[numpy.cumsum]",
+    )
+    project.env["PYTHONPATH"] = str(project.path)
+    project.kernels("")
+    assert project.fuzz("cumsum", "--op sum --max-examples 500").returncode == 2
+    report = project.report()
+    assert sum("The oracle fails on cumsum(" in line for line in report["unfinished"]) == 1
+    assert [row["cases"] > 300 for row in report["coverage"] if row["op"] == "sum"] == [True]
+
+
+def test_the_part_that_repeated_indices_write_counts_as_a_tensor():
+    indices = {"shape": [4096], "dtype": "int64", "within": [0, 2]}
+    with pytest.raises(UsageError, match="a tensor of 16,777,216 elements"):
+        typed([matrix((2, 4096)), indices], step("setitem", "a", 7, "b", index="i"))

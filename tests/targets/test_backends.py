@@ -10,6 +10,7 @@ from fuzzspec.execution.case_runner import CaseRunner
 from fuzzspec.execution.job import Job
 from fuzzspec.model.case import Case, Input, Layout
 from fuzzspec.model.step import Step
+from fuzzspec.ops import OPS
 from fuzzspec.program.calls import calls_of
 from fuzzspec.program.describe import describe
 from fuzzspec.program.editing import with_step
@@ -198,3 +199,10 @@ def test_a_missing_compiler_stops_the_target_and_is_no_finding(project):
 def test_a_fallback_to_python_is_reported(start):
     outcome = outcome_on(start("pytensor:c"), case_of("sum", np.ones(3, "float16")))
     assert outcome.fallback.startswith("ran in Python")
+
+
+@pytest.mark.parametrize("via", [None, "method"])
+def test_steps_after_torch_s_any_of_bytes_get_a_bool(start, via):
+    steps = OPS["any"].step("a", via=via), OPS["invert"].step(["t1"])
+    outcome = outcome_on(start("torch"), Case((Input((2,), "uint8"),), steps))
+    assert (outcome.failure, outcome.unchecked) == (None, "")

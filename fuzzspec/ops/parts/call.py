@@ -67,6 +67,13 @@ class Call:
             return self.shape
         return tuple(self.wiring.lengths([operand.shape for operand in self.operands]).values())
 
+    def written_shape(self) -> Shape:
+        """Of the part that index arrays select, or a shape that holds it."""
+        if self.wiring is None or not self.wiring.written:
+            return ()
+        lengths = self.wiring.lengths([operand.shape for operand in self.operands])
+        return tuple(lengths[label] for label in self.wiring.written)
+
     def holds(self, number: float) -> bool:
         """Whether a Python number keeps its value in the step's dtype, as NumPy needs."""
         if "bool" in self.dtypes:
