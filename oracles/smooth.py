@@ -51,6 +51,9 @@ def smooth(
     if not real:
         result.dtype = result.dtype if value.dtype.kind == "c" else REAL_PART[result.dtype]
         doubt = doubt | (error > np.maximum(size, 1) / 16)  # A branch point or a cut is close.
+        if np.any(inexact):  # The corners can lie around a pole at zero.
+            zeroed = [np.where(np.abs(x.value) <= x.errors(), 0, x.value) for x in operands]
+            doubt = doubt | ~np.isfinite(function(*zeroed))
         for point in points:
             doubt = doubt | ~np.isfinite(point)
         return overlaid(result, doubt, value, UNJUDGED)

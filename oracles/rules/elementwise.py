@@ -80,11 +80,12 @@ def _divide(*operands: Any) -> Traced:
     top, bottom, arithmetic = a.estimate, b.estimate, a.arithmetic
     result = smooth(np.divide, [top, bottom], arithmetic, library=False)
     doubt = may_be_zero(bottom)
-    if np.iscomplexobj(
-        result.value
-    ):  # Textbook division squares the divisor; NumPy's overflows too.
-        result.error = result.errors() + 4 * a.precision.unit * np.abs(result.value)
+    if np.iscomplexobj(result.value):
         sizes = [np.abs(x.value) for x in (top, bottom)]
+        # A product in the numerator may underflow, before it is divided.
+        lost = np.where(sizes[1] > 0, 2 * a.precision.underflow / sizes[1], 0.0)
+        result.error = result.errors() + 4 * a.precision.unit * np.abs(result.value) + lost
+        # Textbook division squares the divisor; NumPy's overflows too.
         doubt = (sizes[1] <= bottom.errors() + a.precision.smallest_normal) | (
             np.maximum(*sizes) > a.precision.ceiling
         )

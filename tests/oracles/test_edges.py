@@ -139,3 +139,15 @@ def test_the_far_side_of_a_jump_is_rounded_at_its_own_size():
     steps = Step("exp", ("a",)), Step("floor", ("t1",)), Step("hypot", ("t2", "b"))
     far = np.nextafter(np.hypot(f32(1), f32(0.04)), 2)
     assert verdicts(replace(case, steps=steps), [[0.04], far, [1.001]]) == [True, True, False]
+
+
+def test_flushing_reaches_inside_complex_functions():
+    tiny = case_of("log", np.array([-2.5e-39 - 2.5e-39j], "complex64"))
+    assert verdicts(tiny, [[complex(-INF, np.nan)]], Flushing()) == [True]
+    assert verdicts(tiny, [[complex(-INF, np.nan)]]) == [False]
+    quotient = case_of(
+        "divide", np.array([1e-37 + 1e-35j], "complex64"), np.array([1e-20 + 1e-21j], "complex64")
+    )
+    # Smith's method, with the product of 1e-37 and the ratio 0.1 flushed.
+    flushed = [[(1e-37 + 1e-36 + 1e-35j) / 1.01e-20]]
+    assert verdicts(quotient, flushed, Flushing()) + verdicts(quotient, flushed) == [True, False]
