@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from fuzzspec.errors import Unchecked
 from fuzzspec.execution.case_runner import CaseRunner, OutOfBudget, Paused
 from fuzzspec.execution.job import Job
-from fuzzspec.execution.outcome import Outcome
+from fuzzspec.execution.outcome import AS_NUMPY, Outcome
 from fuzzspec.execution.started import StartedTarget
 from fuzzspec.execution.symptoms import ANY_LOOK
 from fuzzspec.identity.claims import Sighting, sighted
@@ -24,6 +24,7 @@ from fuzzspec.triage.blame import earlier_failure
 from fuzzspec.triage.confirm import LatestCalls, confirm, with_fewer_earlier_calls, with_history
 from fuzzspec.triage.explain import explain
 from fuzzspec.triage.inquiry import Inquiry, Listing, Stage
+from fuzzspec.triage.moves.steps import fewer_steps
 from fuzzspec.triage.neighbours import relatives
 from fuzzspec.triage.sameness import look_is_owed_to_values, same_cause
 from fuzzspec.triage.shrink import Shrinker
@@ -37,7 +38,7 @@ BRIEF_TIMEOUT = 0.2
 
 
 class _Duplicate(Exception):
-    pass
+    """Of the finding with this id, or with none of what NumPy itself does."""
 
 
 def advance(
@@ -106,6 +107,15 @@ class _Investigation:
                 with contextlib.suppress(OutOfBudget, Unchecked):
                     if look_is_owed_to_values(self.runner, claims, claim, inquiry.case):
                         raise _Duplicate(claim.id)
+
+    def _stop_if_numpys_own(self) -> None:
+        """NumPy may be unable to repeat the steps before, and still do the last one alike."""
+        runner = self.runner
+        if runner.started.target.imitates_numpy:
+            for case in fewer_steps(runner.prepare(self.inquiry.case), same_values=True):
+                with contextlib.suppress(OutOfBudget, Unchecked):
+                    if any(outcome.unchecked == AS_NUMPY for outcome in runner.run(case)):
+                        raise _Duplicate
 
     def _confirm(self) -> None:
         runner, case = self.runner, self.inquiry.case
@@ -234,6 +244,7 @@ class _Investigation:
         runner, inquiry = self.runner, self.inquiry
         assert inquiry.finding
         self._stop_if_known(inquiry.sighting)
+        self._stop_if_numpys_own()
         case, (claims, alike, ids) = inquiry.case, self.listing
         # Stray memory and races look different each time.
         by_chance = inquiry.finding.needs_poison or self.study.repeats > 1

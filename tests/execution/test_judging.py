@@ -5,7 +5,9 @@ import numpy as np
 from helpers import case_of, outcome_on
 
 from fuzzspec.execution.outcome import AS_NUMPY
-from fuzzspec.store.cases import parse_case
+from fuzzspec.model.case import Case, Input
+from fuzzspec.ops import OPS
+from fuzzspec.store.cases import case_text, parse_case
 
 
 def test_numpys_own_answer_is_no_finding_on_a_module(start):
@@ -48,3 +50,18 @@ def test_earlier_calls_are_held_one_at_a_time(start):
 
     few = peak(3)
     assert peak(20) < 1.2 * few
+
+
+def test_numpys_own_answer_is_no_finding_after_a_step_that_numpy_lacks(project):
+    project.kernels("from scipy.special import softmax")
+    steps = OPS["softmax"].step("a", axis=1), OPS["median"].step(["t1"], axis=())
+    case = Case((Input((0, 1), "float32"),), steps)
+    project.write("reports/latest/corpus/module-kernels/case.json", case_text(case))
+    assert project.fuzz("median", "--max-examples 1").returncode == 0
+    project.kernels("""
+        from scipy.special import softmax
+
+        def median(a, **options):
+            return np.median(a, **options) if a.size else 1 / 0
+    """)
+    assert project.fuzz("median", "--max-examples 1").returncode == 1
