@@ -1,5 +1,6 @@
 """Findings and coverage in plain words, shared by every output."""
 
+import math
 from collections import Counter
 
 from fuzzspec.model.plain_text import printable
@@ -91,7 +92,7 @@ def not_checked(report: Report) -> list[tuple[str, list[str]]]:
         totals: Counter[str] = Counter()
         for row in rows:
             totals.update({**row.not_checked, **row.fallbacks})
-        for reason, count in totals.items():
+        for reason, count in sorted(totals.items(), key=lambda pair: -(pair[1] or math.inf)):
             ops = [row.op for row in rows if reason in row.not_checked or reason in row.fallbacks]
             where = ", ".join(ops) if len(ops) <= 4 or not count else f"{len(ops)} ops"
             lines.append(f"{reason} ({f'{count:,} in ' * bool(count)}{where})")
