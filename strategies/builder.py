@@ -184,7 +184,10 @@ class Builder:
         changes = [
             x for x in feeders.feeders_of(self.scope.ops, dtype, False)[:8] if feeders.is_update(x)
         ]
-        if write.treatment == "changed" and changes:
+        if write.treatment == "added to" and changes:
+            term = self._input(part, Holding(dtype))
+            value = self._add(changes[0], [value, term], {}, part, dtype)
+        elif write.treatment == "changed" and changes:
             value = self._add(
                 pick(draw, changes), [value, self._operand(part, dtype, op)], {}, part, dtype
             )

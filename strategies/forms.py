@@ -18,7 +18,7 @@ from fuzzspec.ops.parts.declaration import Op
 from fuzzspec.ops.parts.drawing import below, chance
 from fuzzspec.program.scope import Scope
 from fuzzspec.strategies.feeders import COMMON, ELEMENTWISE, both_move, feeders_of, group_of
-from fuzzspec.strategies.write_backs import WRITE_BACKS, WriteBack
+from fuzzspec.strategies.write_backs import WRITE_BACKS, WriteBack, plainest
 
 # Each of the first few is computed in a way of its own.
 _UNLIKE = ("float32", "int8", "bool", "float16", "int64", "float64", "uint8")
@@ -96,7 +96,7 @@ def _pairs(op: Op, scope: Scope, dtype: str, rarity: int) -> Iterator[tuple[floa
         if feeder.name in op.undoes:
             yield 2 * by_dtype, pair
         elif feeder.name == op.reads:  # Nearly every write in a model takes a part of something.
-            writes = (x for x in WRITE_BACKS if scope.writes or not x.updated)
+            writes = (plainest(x) for x in WRITE_BACKS if scope.writes or not x.updated)
             for turn, write in enumerate(writes, 1):
                 yield turn / 8 * by_dtype, pair._replace(in_place=scope.writes, write=write)
         elif feeder.feeds >= COMMON or (alike and rarity == 1):

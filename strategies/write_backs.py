@@ -3,7 +3,7 @@
 from itertools import product
 from typing import Literal, NamedTuple
 
-Treatment = Literal["as it is", "copied", "changed"]
+Treatment = Literal["as it is", "copied", "changed", "added to"]
 Updated = Literal["", "source", "target"]
 _PARTS = (
     (":", False),
@@ -37,3 +37,9 @@ WRITE_BACKS = tuple(
     for updated, part, source in product(_UPDATED, _PARTS, _SOURCES)
     if not (source[0] and updated == "target")
 )
+
+
+def plainest(write: WriteBack) -> WriteBack:
+    """Models mostly change a part as `x[i] += y` does, so a form does not leave that to chance."""
+    usual = write.own and write.treatment == "changed" and not write.updated
+    return write._replace(treatment="added to") if usual else write

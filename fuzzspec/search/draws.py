@@ -146,7 +146,11 @@ def _forms(choose: DrawFn, target: Target, scope: Scope, draw: Draw) -> Iterator
     if compiles:
         yield from forms.in_order[start : forms.first_pass]
     for slot in itertools.count(start):
-        if choose(chance(0.3 if compiles else 0.6)):
+        # Where only rewrites cost, a search has too few programs to leave a form to chance.
+        if target.specialisation == "graph" and not compiles:
+            first = forms.in_order[slot // 2 : forms.first_pass] if slot % 2 == 0 else []
+            yield first[0] if first else None if choose(chance(0.6)) else forms.drawn(choose)
+        elif choose(chance(0.3 if compiles else 0.6)):
             yield None
         else:
             yield (
