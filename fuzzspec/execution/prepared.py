@@ -28,6 +28,7 @@ from fuzzspec.targets.packing import render_together
 from fuzzspec.targets.render import Parts, Source, parts_of, render
 from fuzzspec.worker.fuzzspec_calls import pack
 
+BULKY = 1 << 10  # Elements.
 Request = tuple[Any, list[Any], list[int]]  # Source, arrays and sizes, as a worker takes them.
 
 
@@ -85,6 +86,12 @@ class PreparedProgram:
         text = repr((types, case.steps, case.returns, case.phase)).encode()
         return int.from_bytes(hashlib.blake2b(text, digest_size=8).digest())
 
+    @cached_property
+    def is_bulky(self) -> bool:
+        """Whether fixed lengths, as those of `eye`, make it large however its sizes are drawn."""
+        short = replace(self.case, sizes=(2,) * len(self.case.sizes))
+        return largest_tensor(short, self.calls) > BULKY
+
     def serves(self, case: Case) -> bool:
         """Whether a variant of the same program renders as this program's case does."""
         mine = self.case
@@ -134,10 +141,13 @@ def _require_supported(case: Case, target: Target) -> None:
 def checked_program(case: Case, target: Target) -> PreparedProgram:
     """For a case that was edited, and so may have grown past the limits."""
     program = PreparedProgram(case, target)
-    too_large = largest_tensor(case, program.calls) > MOST_ELEMENTS
-    if too_large or most_work(case, program.calls) > MOST_WORK:
-        raise Unchecked("the case is past the limit on elements")
+    require_room(case, program.calls)
     return program
+
+
+def require_room(case: Case, calls: Sequence[Call]) -> None:
+    if largest_tensor(case, calls) > MOST_ELEMENTS or most_work(case, calls) > MOST_WORK:
+        raise Unchecked("the case is past the limit on elements")
 
 
 @dataclass(slots=True)

@@ -11,7 +11,7 @@ from fuzzspec.errors import OracleFault, Unchecked
 from fuzzspec.execution.case_runner import CaseRunner
 from fuzzspec.execution.job import Job
 from fuzzspec.execution.outcome import Outcome
-from fuzzspec.execution.prepared import PreparedCase, PreparedProgram, prepare
+from fuzzspec.execution.prepared import PreparedCase, PreparedProgram, prepare, require_room
 from fuzzspec.execution.started import StartedTarget
 from fuzzspec.identity.claims import Claims, sighted
 from fuzzspec.model.case import Case
@@ -64,6 +64,8 @@ class Sorter:
         for case, position in cases:
             try:
                 program = program if program.serves(case) else PreparedProgram(case, program.target)
+                if program.is_bulky:
+                    require_room(case, program.calls)
                 prepared = prepare(case, program)
             except Unchecked as reason:
                 self.result.unchecked[str(reason)] += 1

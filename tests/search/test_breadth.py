@@ -7,7 +7,9 @@ import pytest
 
 from fuzzspec.execution.job import Job
 from fuzzspec.execution.pools import InlinePool
+from fuzzspec.execution.prepared import PreparedProgram
 from fuzzspec.identity.claims import Claims
+from fuzzspec.model.case import Case
 from fuzzspec.model.report import Coverage, TargetReport
 from fuzzspec.ops import FIRST_OPS, OPS, RELEASED_OPS
 from fuzzspec.program.scope import Scope
@@ -18,7 +20,7 @@ from fuzzspec.search.events import Activity
 from fuzzspec.search.rounds import Round, search
 from fuzzspec.search.run import Run
 from fuzzspec.search.schedule import Lane, Schedule
-from fuzzspec.search.sorting import RoundResult
+from fuzzspec.search.sorting import RoundResult, Sorter
 from fuzzspec.search.stored import Stored
 from fuzzspec.targets.spec import parse_spec
 
@@ -137,3 +139,11 @@ def test_the_core_ops_keep_their_share_among_all_the_others():
             break
     assert set(spent) == set(OPS)
     assert 100 <= sum(spent[op] for op in FIRST_OPS) <= 140
+
+
+def test_fixed_lengths_past_the_limit_are_counted_and_not_run(start):
+    started, eye = start("module:numpy"), OPS["eye"].step(n=65, dtype="uint8")
+    case = Case((), (eye, OPS["tensordot"].step(["t1", "t1"], axes=0)))
+    sorter = Sorter(started, Job(started.target.spec), Claims(), Draw("tensordot", 1, 1), False)
+    assert not list(sorter.prepared(PreparedProgram(case, started.target), [(case, 0)]))
+    assert sorter.result.unchecked == {"the case is past the limit on elements": 1}
