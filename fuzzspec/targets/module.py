@@ -7,15 +7,24 @@ from pathlib import Path
 from fuzzspec.errors import UsageError
 from fuzzspec.ops import OPS
 from fuzzspec.targets.base import Target
+from fuzzspec.targets.limits import Limit
 from fuzzspec.targets.spec import TargetSpec
 
 NEEDS = {"moments": ["mean", "var"], "norm": ["linalg.norm"], "add_at": ["copy", "add.at"]}
 NEEDS |= {name: ["copy"] for name in ("set_part", "add_part", "setitem", "getitem")}
 
+NUMPY_READS_PAST = Limit(
+    "NumPy's own add.at reads past the end of a vector that is broadcast over an index",
+    ["add_at"],
+    lambda call: call.ranks[:2] == (1, 1) and max(call.ranks) > 1,
+    source="Observed only, in NumPy 2.4.6. No second call matches an answer from stray memory",
+)
+
 
 class ModuleTarget(Target):
     module = "xp"
     imitates_numpy = True
+    limits = (NUMPY_READS_PAST,)
     more_ops, numbers_first, writes_in_place = OPS, True, True
 
     def __init__(self, spec: TargetSpec) -> None:

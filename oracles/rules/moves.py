@@ -158,7 +158,8 @@ def _add_at(x: Traced, index: Any, value: Any) -> None:
 
     def scatter(start: Array, terms: Array) -> Array:
         total = np.array(start)
-        np.add.at(total, key, terms)
+        # NumPy reads past the end of a vector that it has to broadcast itself.
+        np.add.at(total, key, np.broadcast_to(terms, total[key].shape))
         return total
 
     if not x.inexact:

@@ -151,3 +151,8 @@ def test_flushing_reaches_inside_complex_functions():
     # Smith's method, with the product of 1e-37 and the ratio 0.1 flushed.
     flushed = [[(1e-37 + 1e-36 + 1e-35j) / 1.01e-20]]
     assert verdicts(quotient, flushed, Flushing()) + verdicts(quotient, flushed) == [True, False]
+
+
+def test_terms_that_are_broadcast_over_an_index_are_all_added():
+    operands = np.ones(1), np.array([1.0, 2, 3]), np.zeros((3, 3), "int64")
+    assert verdicts(case_of("add_at", *operands, index="i"), [[19], [7]]) == [True, False]
