@@ -51,6 +51,17 @@ def test_the_step_that_first_goes_wrong_is_blamed(project):
     assert (finding["op"], finding["steps"]) == ("reshape", ["reshape"])
 
 
+def test_a_slice_that_only_leaves_a_layout_is_shrunk_away(project):
+    project.kernels("""
+        def cumsum(a, **options):
+            return np.cumsum(a[::-1] if a.ndim == 1 and a.strides[0] < 0 else a, **options)
+    """)
+    steps = OPS["getitem"].step("a", index="::-2"), OPS["cumsum"].step(["t1"])
+    project.write("case.json", case_text(Case((Input((4,), "float32"),), steps)))
+    shrunk = project.fuzzspec("shrink case.json --target module:kernels").stdout
+    assert "reversed" in shrunk and "getitem" not in shrunk
+
+
 def test_ops_that_share_a_fault_share_a_finding(project):
     project.kernels("""
         def var(a, ddof=0, **options):

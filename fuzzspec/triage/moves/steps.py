@@ -95,6 +95,8 @@ def _layouts_left_by(call: Call, case: Case, reference: Array) -> Iterator[Layou
     if call.aliases != "never":  # A view passes on the strides that it is given.
         strides += [OPS[step.op].leaves for step in case.steps[:-1]]
         strides += [stride for x in case.inputs for stride in x.layout.strides]
+        if any("index" in OPS[step.op].options for step in case.steps[:-1]):
+            strides += ["offset", "step", "reversed"]  # A slice can leave any of them.
     for stride in dict.fromkeys(x for x in strides if x and x != "dense"):
         for axis in range(rank):
             yield Layout((), tuple(stride if at == axis else "dense" for at in range(rank)))
