@@ -1,5 +1,6 @@
 """The bound of a continuous function, from its values at the corners of its arguments' bounds."""
 
+import math
 from collections.abc import Callable, Iterator, Sequence
 from itertools import product
 from typing import Any
@@ -78,7 +79,12 @@ def _corners(operands: Sequence[Estimate], share: float) -> Iterator[tuple[Array
 
 def _ends(x: Estimate, share: float) -> list[Array]:
     slack = np.where(np.isfinite(x.value), x.errors() + share * np.abs(x.value), 0.0)
-    ways = _COMPLEX_WAYS if np.iscomplexobj(x.value) else (1, -1)
+    ways: Sequence[complex] = 1, -1
+    if np.iscomplexobj(x.value):  # A share of a subnormal number is 0, and would cross no cut.
+        ways, slack = (
+            _COMPLEX_WAYS,
+            np.where(x.value != 0, slack + math.ulp(0) * bool(share), slack),
+        )
     return [np.where(slack > 0, x.value + way * slack, x.value) for way in ways]
 
 

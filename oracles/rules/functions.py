@@ -49,9 +49,9 @@ PULLBACKS_OF_TWO: dict[Any, tuple[Formula, Formula]] = {
         lambda g, a, b, y: -g * a * (1 / (a * a + b * b)),
     ),
     np.logaddexp: (lambda g, a, b, y: g * np.exp(a - y), lambda g, a, b, y: g * np.exp(b - y)),
-    np.power: (
-        lambda g, a, b, y: g * b * np.power(a, b - 1),
-        lambda g, a, b, y: g * y * np.log(a),
+    np.power: (  # The slope comes first, and may overflow where its product with g would not.
+        lambda g, a, b, y: g * (b * np.power(a, b - 1)),
+        lambda g, a, b, y: g * (y * np.log(a)),
     ),
 }
 

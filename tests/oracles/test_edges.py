@@ -156,3 +156,14 @@ def test_flushing_reaches_inside_complex_functions():
 def test_terms_that_are_broadcast_over_an_index_are_all_added():
     operands = np.ones(1), np.array([1.0, 2, 3]), np.zeros((3, 3), "int64")
     assert verdicts(case_of("add_at", *operands, index="i"), [[19], [7]]) == [True, False]
+
+
+def test_either_side_of_a_branch_cut_passes_for_a_subnormal_number_too():
+    for x in (1, 5e-324):
+        case = then(case_of("negative", np.array([x], "complex128")), "sqrt")
+        assert verdicts(case, [[x**0.5 * 1j], [x**0.5 * -1j]]) == [True, True]
+
+
+def test_a_slope_that_overflows_may_give_nan_for_a_cotangent_of_zero():
+    case = then(case_of("power", f32(6), f32(49), phase="backward"), "multiply", 0)
+    assert passes(expected(case).gradients[0], f32(NAN))
