@@ -8,12 +8,32 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from fuzzspec.kernels import arguments_of, assert_matches_numpy, assert_result
+    from fuzzspec.own.declaring import Index, Mask, Range, op
+    from fuzzspec.targets.array_api import ArrayAPITarget
     from fuzzspec.targets.base import Target
     from fuzzspec.targets.limits import Limit
     from fuzzspec.targets.spelling import Spelling
 
-__all__ = ["Limit", "Spelling", "Target", "arguments_of", "assert_matches_numpy", "assert_result"]
-_HOMES = {"Limit": "targets.limits", "Spelling": "targets.spelling", "Target": "targets.base"}
+__all__ = [
+    "ArrayAPITarget",
+    "Index",
+    "Limit",
+    "Mask",
+    "Range",
+    "Spelling",
+    "Target",
+    "arguments_of",
+    "assert_matches_numpy",
+    "assert_result",
+    "op",
+]
+_HOMES = {
+    "ArrayAPITarget": "targets.array_api",
+    "Limit": "targets.limits",
+    "Spelling": "targets.spelling",
+    "Target": "targets.base",
+    **dict.fromkeys(["Index", "Mask", "Range", "op"], "own.declaring"),
+}
 
 
 def __getattr__(name: str) -> Any:

@@ -9,7 +9,7 @@ import pytest
 
 from fuzzspec.errors import UsageError
 
-FLAGS = ("target", "op", "dtype", "seed", "max_examples", "known")
+FLAGS = ("target", "op", "ops", "dtype", "seed", "max_examples", "known")
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -18,6 +18,9 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     for name, metavar in (("target", "T"), ("op", "OP"), ("dtype", "D")):
         text = f"Only this {name}. Can be repeated."
         group.addoption(f"--fuzzspec-{name}", action="append", metavar=metavar, help=text)
+    group.addoption(
+        "--fuzzspec-ops", action="append", metavar="FILE.py", help="Declares ops of your own."
+    )
     group.addoption("--fuzzspec-seed", type=int, metavar="N", help="Default: a new one.")
     group.addoption("--fuzzspec-max-examples", type=int, metavar="N", help="Cases for each item.")
     group.addoption("--fuzzspec-known", metavar="FILE", help="Known findings, which xfail.")

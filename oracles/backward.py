@@ -1,6 +1,6 @@
 """The backward pass, over the nodes that the forward pass left."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -13,6 +13,7 @@ from fuzzspec.oracles.estimate import (
     Precision,
     exactly,
     is_tame,
+    judged_unless,
     overlaid,
     precision_of,
     unjudged,
@@ -26,7 +27,8 @@ def gradients(forward: Evaluation, cotangents: Sequence[Array]) -> list[Estimate
     """The gradient of each input that is asked for. A value that is used twice gets the sum."""
     case, calls = forward.case, forward.calls
     inputs = [forward.values[name] for name in case.differentiated()]
-    if not all(is_tame(forward.values[call.names[0]].estimate) for call in calls):
+    names = [*(call.names[0] for call in calls), *calls[-1].names * bool(calls[-1].op.own)]
+    if not all(is_tame(forward.values[name].estimate) for name in names):
         # A function has no derivative where its own value is NaN, infinite or unknown.
         return [unjudged(x.estimate) for x in inputs]
     arithmetic = _backward_arithmetic(forward)
@@ -35,6 +37,8 @@ def gradients(forward: Evaluation, cotangents: Sequence[Array]) -> list[Estimate
         (forward.values[name].node, exactly(array, precision.dtype))
         for name, array in zip(calls[-1].names, cotangents, strict=True)
     ]
+    for node, tied in forward.values[calls[-1].names[0]].arithmetic.kinks:
+        seeds.append((node, judged_unless(tied, np.zeros(tied.shape), precision.dtype)))
     found = _pulled_back([(node, g) for node, g in seeds if node is not None], arithmetic)
     results = []
     for x in inputs:
@@ -51,16 +55,14 @@ def gradients(forward: Evaluation, cotangents: Sequence[Array]) -> list[Estimate
 def _pulled_back(seeds: list[tuple[Node, Estimate]], arithmetic: Arithmetic) -> dict[int, Estimate]:
     """Each node's gradient, by the node's id."""
     found: dict[int, Estimate] = {}
-    order: dict[int, Node] = {}
 
     def add(node: Node, part: Estimate) -> None:
         part, before = _unbroadcast(part, node.shape, arithmetic.precision), found.get(id(node))
         found[id(node)] = _joined(before, part, arithmetic.precision) if before else part
 
     for node, cotangent in seeds:
-        _visit(node, order)
         add(node, cotangent)
-    for node in reversed(order.values()):
+    for node in reversed(nodes_behind(node for node, _ in seeds).values()):
         for operand, pull in node.links:
             part = pull(Traced(found[id(node)], arithmetic)).estimate
             if not is_tame(found[id(node)]):  # A kernel may multiply it by a slope of zero.
@@ -80,17 +82,26 @@ def _joined(one: Estimate, other: Estimate, precision: Precision) -> Estimate:
     return Estimate(total.value, total.dtype, error if error.any() else None)
 
 
-def _visit(node: Node, order: dict[int, Node]) -> None:
-    """Add the node after all that it was made from."""
-    if id(node) not in order:
-        for operand, _ in node.links:
-            _visit(operand, order)
-        order[id(node)] = node
+def nodes_behind(nodes: Iterable[Node | None]) -> dict[int, Node]:
+    """By their ids, each after all that it was made from."""
+    order: dict[int, Node] = {}
+    # A reference with a loop makes chains too long for recursion.
+    stack = [(node, False) for node in nodes if node][::-1]
+    while stack:
+        node, has_operands = stack.pop()
+        if has_operands:
+            order.setdefault(id(node), node)
+        elif id(node) not in order:
+            stack += [(node, True), *((operand, False) for operand, _ in reversed(node.links))]
+    return order
 
 
 def _backward_arithmetic(forward: Evaluation) -> Arithmetic:
     """A backward pass is several ops, which pass on results in the case's coarsest dtype."""
     calls, semantics = forward.calls, forward.semantics
+    if calls[-1].op.family == "own":  # It is one kernel, like its forward pass.
+        own = forward.values[calls[-1].names[0]].arithmetic
+        return Arithmetic(own.precision, own.regroups, ties="interval", fused=True)
     dtypes = [dtype for call in calls for dtype in (*sorted(call.dtypes), call.dtype)]
     dtypes = [dtype for dtype in dtypes if dtype in INEXACT]
     coarsest = max(dtypes, key=lambda dtype: float_format(dtype).eps)

@@ -9,13 +9,14 @@ from typing import Any
 import numpy as np
 
 import fuzzspec.oracles.rules  # noqa: F401
-from fuzzspec.errors import OracleFault, Unchecked
+from fuzzspec.errors import OracleFault, Unchecked, UsageError
 from fuzzspec.model.case import INPUT_NAMES, Case
 from fuzzspec.model.dtypes import CARRIER, HALVES, INEXACT, KIND, Array, extremes
 from fuzzspec.ops.parts.call import Call
 from fuzzspec.ops.parts.declaration import MOVING
 from fuzzspec.oracles.estimate import Estimate, Precision, cast, exactly, precision_of
 from fuzzspec.oracles.memory import Memory
+from fuzzspec.oracles.references.bounding import arithmetic_for
 from fuzzspec.oracles.traced import RULES, Arithmetic, Node, Traced
 from fuzzspec.program.calls import concrete_options
 from fuzzspec.program.describe import describe
@@ -38,7 +39,7 @@ class Evaluation:
         self.regroups = sum(call.op.family == "contraction" for call in calls) > 1
         computing = [call for call in calls if call.op.family not in MOVING]
         self.fused = len(computing) > 1
-        self.flushes = semantics.may_flush(calls)
+        self.flushes = semantics.may_flush(calls) or calls[-1].op.family == "own"
         self.inputs = [
             exactly(array, operand.dtype, self.flushes)
             for operand, array in zip(case.inputs, inputs, strict=True)
@@ -74,7 +75,7 @@ class Evaluation:
     def wraps(self, at: int) -> bool:
         """Whether this step's true result lies outside its integer dtype."""
         call, dtype = self.calls[at], self.calls[at].result_dtypes[0]
-        in_floats = "f" in call.op.kinds and call.op.family not in (*MOVING, "constant")
+        in_floats = "f" in call.op.kinds and call.op.family not in (*MOVING, "constant", "own")
         if KIND[dtype] not in "iu" or dtype != call.dtype or not in_floats or self._is_refused(at):
             return False
         unbounded = [
@@ -97,7 +98,7 @@ class Evaluation:
             raise Unchecked("NumPy accepts these arguments for historical reasons only")
         try:
             results = self._reference(call, operands) if operands else self._made(call, arithmetic)
-        except Unchecked:
+        except (Unchecked, UsageError):
             raise
         except Exception as error:
             self._require_accepted(call, self._operands(call, arithmetic))
@@ -142,6 +143,10 @@ class Evaluation:
 
     def _arithmetic(self, call: Call) -> Arithmetic:
         semantics, dtype = self.semantics, call.dtype if call.dtype in INEXACT else "float64"
+        if call.op.own and call.op.family == "own":
+            # A framework's own steps may hold partial results in half, and be rewritten.
+            steps = not call.op.own.kernels
+            return arithmetic_for(call.op.own.conduct, dtype, semantics.cancels_terms, steps)
         accumulator = semantics.accumulator(call.meant, dtype)
         accumulates = call.op.family in ("contraction", "reduction")
         if semantics.imitates_numpy and accumulates and call is not self.calls[-1]:

@@ -5,7 +5,7 @@ arrays too, so gradients get their bounds in the same way.
 """
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
@@ -57,6 +57,8 @@ class Arithmetic:
     fused: bool = False  # It may be merged with other steps, and need not store its result.
     last_write_wins: bool = True
     stores_products: bool = False
+    # Where a comparison ties, so that either branch's slope is right. Filled for users' ops.
+    kinks: "list[tuple[Node, Array]]" = field(default_factory=list)
 
 
 class Node(NamedTuple):

@@ -47,7 +47,7 @@ class Builder:
 
     def program(self, op: Op, form: Form | None) -> Case:
         draw, draft, args = self.draw, self._last_draft(op, form), None
-        self.mixed = form is None and draw(chance(0.1))
+        self.mixed = form is None and draw(chance(0.1)) and not op.own
         if form and form.feeder and feeders.both_move(op, OPS[form.feeder]):
             draft = self._after(OPS[form.feeder], op, solid=form.solid)
             self.transposed = form.strains_indexing(op) and self.scope.permuted

@@ -60,6 +60,8 @@ def _filled(program: Case) -> Case:
         for at, (name, x) in enumerate(program.named_inputs().items())
     ]
     sizes = [LENGTHS[at % len(LENGTHS)] for at in range(len(program.sizes))]
+    if OPS[program.op].family == "own":  # It comes with lengths that its reference takes.
+        sizes = list(program.sizes)
     return replace(program, inputs=tuple(inputs), sizes=tuple(sizes))
 
 

@@ -20,6 +20,7 @@ from fuzzspec.program.scope import Scope
 from fuzzspec.strategies.builder import Builder
 from fuzzspec.strategies.effects import with_returns, with_write_back, with_writes
 from fuzzspec.strategies.forms import Form
+from fuzzspec.strategies.own_calls import own_call, with_cotangent
 
 LENGTHS = weighted((1, 56), (2, 20), (3, 11), (4, 6), (5, 3), (7, 2), (9, 1), (12, 1))
 # Rewrites and fusion are what a compiler adds, so it gets more chains.
@@ -37,6 +38,8 @@ def programs(
     Their sizes and values are still to be drawn.
     """
     declared = OPS[op]
+    if declared.family == "own":
+        return own_call(draw, declared, scope)
     phase = form.phase if form else _phase(draw, declared, scope)
     dtypes = _of_kinds(scope.dtypes, declared.kinds if phase == "forward" else "f") or scope.dtypes
     room = Room(scope.ranks, dtypes, form.dtype if form else draw(dtypes_among(dtypes)))
@@ -51,6 +54,7 @@ def programs(
         scope = narrowed(scope, strides=tuple(x for x in scope.strides if x != "zero"))
     case = Builder(draw, scope, room, phase, steps - 1).program(declared, form)
     if phase != "forward":
+        case = with_cotangent(draw, case, scope) if declared.own else case
         return _spelled(draw, _with_constants(draw, case), scope)
     share = 0.6 if declared.family == "write" else 0.2 if compiled else 0.08
     if form and form.write and scope.writes:

@@ -38,6 +38,7 @@ MODEST_TIERS = weighted((SMALL, 18), (VECTORS, 7))
 SOLID_TIERS = weighted((Tier(tuple(n for n in VECTORS.long if n > 16), VECTORS.elements), 1))
 WORK_PER_ELEMENT = 16
 _LONG = 64
+Extent = tuple[tuple[int, ...], int]
 
 
 class Sizer:
@@ -45,8 +46,8 @@ class Sizer:
 
     def __init__(self, program: Case, calls: Sequence[Call], tiers: SearchStrategy[Tier]) -> None:
         self.count, self.tiers = len(program.sizes), tiers
-        self.tensors = set(map(_extent, all_shapes(program, calls)))
-        self.works = {_extent(call.work()) for call in calls} - self.tensors
+        self.tensors = set(map(extent_of, all_shapes(program, calls)))
+        self.works = {extent_of(call.work()) for call in calls} - self.tensors
         self.pinned: dict[int, int] = {}
         self.shortest = 1
 
@@ -87,22 +88,24 @@ class Sizer:
 
     def _fit(self, sizes: list[int], long: list[int], elements: int) -> None:
         """Halve lengths until the budget holds: short axes first, the first long axis last."""
-        budgets = ((self.tensors, elements), (self.works, elements * WORK_PER_ELEMENT))
-        for groups, budget in budgets:
-            for group, factor in sorted(groups):
-                while factor * math.prod([sizes[index] or 1 for index in group]) > budget:
-                    cuttable = [index for index in group if sizes[index] > self.shortest]
-                    if not cuttable:
-                        break
-                    index = max(cuttable, key=lambda at: _expendability(at, sizes, long))
-                    sizes[index] = (sizes[index] + 1) // 2
+        for (group, factor), budget in self.budgets(elements):
+            while factor * math.prod([sizes[index] or 1 for index in group]) > budget:
+                cuttable = [index for index in group if sizes[index] > self.shortest]
+                if not cuttable:
+                    break
+                index = max(cuttable, key=lambda at: _expendability(at, sizes, long))
+                sizes[index] = (sizes[index] + 1) // 2
+
+    def budgets(self, elements: int) -> list[tuple[Extent, int]]:
+        works = [(extent, elements * WORK_PER_ELEMENT) for extent in sorted(self.works)]
+        return [(extent, elements) for extent in sorted(self.tensors)] + works
 
 
 def _expendability(index: int, sizes: list[int], long: list[int]) -> tuple[int, int]:
     return (long.index(index) if index in long else len(long)), sizes[index]
 
 
-def _extent(shape: Shape) -> tuple[tuple[int, ...], int]:
+def extent_of(shape: Shape) -> Extent:
     """The sizes whose product, times a factor, is about the number of elements."""
     # A name counts once in a length that is cut short, however often its formula has it.
     names = [name for n in shape for name in (set if is_cut(n) else list)(size_names([n]))]

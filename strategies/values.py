@@ -23,20 +23,24 @@ EXACT = ("whole", "whole", "ties", "signs")  # Along a long chain, other values 
 LONG_CHAIN = 5
 BLOCK_EDGES = tuple(2**power + step for power in range(2, 16) for step in (-1, 0))
 PLACES = 1 << 18  # As many as an operand has elements, so that one strategy serves all.
+COMBINING = ("contraction", "reduction", "own")
 NONFINITE = ("nan", "nan", "inf", "-inf")
 
 
 class Values:
     """Draws recipes for one program."""
 
-    def __init__(self, program: Case, calls: Sequence[Call]) -> None:
+    def __init__(self, program: Case, calls: Sequence[Call], favoured: Sequence[str] = ()) -> None:
         self.program, self.forward = program, program.phase == "forward"
         # A rewrite may regroup arithmetic, and a backward pass has many valid formulas. Near the
         # limits of a float they overflow in different places, so those values meet one such step.
         rounding = sum(call.op.rounds and call.dtype in INEXACT for call in calls)
-        self.extremes = self.forward and rounding < 2
-        self.elementwise = all(call.op.family not in ("contraction", "reduction") for call in calls)
-        suited = [name for call in calls for name in call.op.recipes]
+        own = calls[-1].op.own
+        composite = own is not None and own.rule is not None and not own.conduct.rounds_once
+        self.extremes = self.forward and rounding < 2 and not composite
+        self.finite = own is not None and own.contract.finite
+        self.elementwise = all(call.op.family not in COMBINING for call in calls)
+        suited = [name for call in calls for name in (*call.op.recipes, *favoured)]
         suited += EXACT * len(calls) * (len(calls) >= LONG_CHAIN)
         self.suited = [name for name in suited if self.extremes or name not in EXTREME]
 
@@ -47,6 +51,7 @@ class Values:
             if draw(chance(0.14 if self.forward else 0.08)):
                 count = math.prod(Case((), (), sizes).concrete(operand.shape))
                 kinds = ("zero", *NONFINITE * self.forward, *SPECIALS * self.extremes)
+                kinds = tuple(x for x in kinds if x not in NONFINITE) if self.finite else kinds
                 repeats = range(pick(draw, (1, 1, 1, 2)))
                 specials = tuple((_draw_position(draw, count), pick(draw, kinds)) for _ in repeats)
             recipes.append(Recipe(name, draw(below(SEEDS)), specials))
@@ -55,6 +60,10 @@ class Values:
         return recipes
 
     def _name(self, draw: DrawFn) -> str:
+        name = self._any_name(draw)
+        return "wide" if self.finite and name == "edges" else name
+
+    def _any_name(self, draw: DrawFn) -> str:
         if self.extremes and draw(chance(0.4 if self.elementwise else 0.14)):
             return pick(draw, ELEMENTWISE if self.elementwise else EXTREME)
         if len(self.suited) > 0 and draw(chance(0.5)):

@@ -9,6 +9,7 @@ from fuzzspec.model.case import PLAIN_LAYOUT, Case
 from fuzzspec.ops.parts.call import Call
 from fuzzspec.program.scope import Scope, Specialisation
 from fuzzspec.strategies.layouts import draw_layout
+from fuzzspec.strategies.own_sizes import OwnSizer
 from fuzzspec.strategies.sizes import COMPILED_TIERS, MODEST_TIERS, TIERS, Sizer
 from fuzzspec.strategies.values import Values
 
@@ -30,6 +31,8 @@ def variants(
     compiled = specialisation != "nothing"
     tiers = MODEST_TIERS if not scope.large else COMPILED_TIERS if compiled else TIERS
     sizer = Sizer(program, calls, tiers)
+    if calls[-1].op.own:
+        sizer = OwnSizer(program, calls, tiers, interpreted=program.op in scope.interpreted)
     # A length of 0 or 1 can make a strided view contiguous, which is then another layout.
     strided = specialisation == "layouts" and any(x.layout != PLAIN_LAYOUT for x in program.inputs)
     pinned = (strided or specialisation == "strides") and not program.static
@@ -41,7 +44,8 @@ def variants(
     free_layouts = specialisation not in ("layouts", "strides") and not any(
         x.overlaps for x in inputs
     )
-    values, held = Values(program, calls), CASES_OF_THE_FIRST_SIZES * (specialisation == "strides")
+    values = Values(program, calls, scope.recipes)
+    held = CASES_OF_THE_FIRST_SIZES * (specialisation == "strides")
     while True:
         recipes = values.draw(draw, sizes)
         filled = tuple(

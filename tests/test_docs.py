@@ -43,6 +43,16 @@ def test_the_pytest_page(project):
     assert " 5 passed" in done.stdout, done.stdout
 
 
+def test_the_page_on_kernels(project):
+    test, ops = python_blocks("docs/kernels.md")
+    project.write("test_it.py", test.replace('"torch")', '"torch", seed=1, max_examples=200)'))
+    project.write("my_ops.py", ops)
+    assert " 1 passed" in project.python("-m", "pytest").stdout
+    (command,) = commands("docs/kernels.md")
+    done = project.call("bash", "-c", f"{command} --seed 1 --max-examples 200 --jobs 1")
+    assert done.returncode == 0, done.stdout
+
+
 def test_the_readme_and_the_pages_on_ci_and_repros(project):
     """One story, in the order of the pages, on the first bug that a newcomer sees."""
     settings = 'op = "kron"\nseed = 1\nmax-examples = 300\njobs = 1'
@@ -64,8 +74,8 @@ def test_the_readme_and_the_pages_on_ci_and_repros(project):
 
 
 def test_a_third_party_target(project):
-    project.write("site/fuzzspec_dask.py", python_blocks("docs/api.md")[0])
-    name, _, value = blocks("docs/api.md", "toml")[0].splitlines()[1].replace('"', "").split()
+    project.write("site/fuzzspec_dask.py", python_blocks("docs/libraries.md")[0])
+    name, _, value = blocks("docs/libraries.md", "toml")[0].splitlines()[1].replace('"', "").split()
     project.write("site/plugin-1.dist-info/METADATA", "Name: plugin\nVersion: 1\n")
     project.write(
         "site/plugin-1.dist-info/entry_points.txt", f"[fuzzspec.targets]\n{name} = {value}"

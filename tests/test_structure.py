@@ -14,6 +14,7 @@ LAYERS = [
     ["program"],
     ["oracles", "targets", "worker"],
     ["strategies"],
+    ["own"],
     ["execution"],
     ["identity"],
     ["repro"],
@@ -24,7 +25,7 @@ LAYERS = [
     ["cli", "kernels", "pytest_items", "pytest_plugin", "__init__", "__main__"],
 ]
 LEVEL = {name: level for level, names in enumerate(LAYERS) for name in names}
-EVERYDAY_WORDS = {"negative", "nonzero", "copy", "all", "any", "real", "full"}
+EVERYDAY_WORDS = {"negative", "nonzero", "copy", "all", "any", "real", "full", "where"}
 FRAMEWORKS = {"torch", "pytensor", "mxnet", "jax", "numba"}
 
 

@@ -22,6 +22,7 @@ from fuzzspec.store.files import write_text
 from fuzzspec.store.known import accept, doubts_about, load_known
 from fuzzspec.store.reports import REPORT, load_report
 from fuzzspec.store.settings import Settings
+from fuzzspec.targets.spec import parse_spec
 from fuzzspec.triage.replay import Recheck, restate
 from fuzzspec.worker.deadline import Deadline
 
@@ -124,11 +125,15 @@ def _look_up(settings: Settings, name: str) -> Finding | KnownFinding:
 def _restated(
     settings: Settings, found: Finding | KnownFinding, targets: list[str]
 ) -> Iterator[tuple[str, Recheck]]:
+    if not targets and found.target and (own := parse_spec(found.target)).path:
+        if own.unversioned not in (parse_spec(name).unversioned for name in settings.target):
+            raise UsageError(f"What is stored never makes a file run. Give --target {own.text}.")
+        targets = [x for x in settings.target if parse_spec(x).unversioned == own.unversioned]
     settings = replace(
         settings, target=targets or ([found.target] if found.target else settings.target)
     )
     with closing(StartedTargets()) as started:
-        for job in settings.make_jobs():
+        for job in settings.jobs_for(found.case):
             announce_environments([job.spec])
             result, _ = perform(started, restate, job, Deadline(), found)
             unavailable = isinstance(result, TargetUnavailable)

@@ -45,8 +45,10 @@ def shrink_case(settings: Settings, path: Path, out: Path) -> int:
     case = load_case(path)
     if not settings.target:
         raise UsageError("Name the target on which the case fails, with --target.")
-    scope = Scope(ranks=tuple(range(64)))
-    jobs = [replace(job, ops=(case.op,), scope=scope) for job in settings.make_jobs()]
+    jobs = [
+        replace(job, scope=Scope(ranks=tuple(range(64)), ops=job.scope.ops))
+        for job in settings.jobs_for(case)
+    ]
     targets = {job.spec.unversioned for job in jobs}
     stored = Stored(corpus=[CorpusCase(target, "", case) for target in targets])
     settings.jobs, settings.scheduler = 1, ""

@@ -24,7 +24,11 @@ app = typer.Typer(
 
 Targets = Annotated[
     list[str] | None,
-    Option(metavar="T", help="NAME[:BACKEND][:gpu][@VERSION] or module:NAME. Can be repeated."),
+    Option(
+        metavar="T",
+        help="NAME[:BACKEND][:gpu][@VERSION], module:NAME, array-api:NAME or FILE.py:CLASS."
+        " Can be repeated.",
+    ),
 ]
 Pythons = Annotated[
     list[str] | None, Option(metavar="T=PATH", help="Run a target in this interpreter.")
@@ -34,6 +38,9 @@ Timeout = Annotated[
 ]
 Known = Annotated[
     str | None, Option(metavar="FILE", help="Known findings. Default fuzzspec-known.toml.")
+]
+Ops = Annotated[
+    list[str] | None, Option(metavar="FILE.py", help="A file that declares ops of your own.")
 ]
 Out = Annotated[str | None, Option(metavar="DIR", help="The reports. Default reports/latest.")]
 
@@ -71,6 +78,7 @@ def options(
 def run(
     target: Targets = None,
     op: Annotated[list[str] | None, Option(metavar="NAME", help="A case's last step.")] = None,
+    ops: Ops = None,
     dtype: Annotated[list[str] | None, Option(metavar="D", help="Use only these dtypes.")] = None,
     seed: Annotated[int | None, Option(metavar="N", help="Default: a new one.")] = None,
     jobs: Annotated[int | None, Option(metavar="N", help="Default: the cores, up to 8.")] = None,
@@ -134,6 +142,7 @@ def repro(
     output: Annotated[
         Path | None, Option("--output", "-o", metavar="FILE", help="Default: standard output.")
     ] = None,
+    ops: Ops = None,
     timeout: Timeout = None,
     python: Pythons = None,
     known: Known = None,
@@ -143,7 +152,9 @@ def repro(
     from fuzzspec.cli.findings import write_repro
 
     targets = [target] if target else []
-    settings = _settings(target=targets, timeout=timeout, python=python, known=known, out=out)
+    settings = _settings(
+        target=targets, ops=ops, timeout=timeout, python=python, known=known, out=out
+    )
     return write_repro(settings, finding, targets, format, output)
 
 
@@ -151,6 +162,7 @@ def repro(
 def replay(
     finding: Annotated[str, Argument(metavar="ID", help="A finding, or a case's JSON file.")],
     target: Targets = None,
+    ops: Ops = None,
     timeout: Timeout = None,
     python: Pythons = None,
     known: Known = None,
@@ -159,7 +171,9 @@ def replay(
     """Run a finding or a case on any targets and releases. Exits 1 if it shows on one."""
     from fuzzspec.cli.findings import replay_finding
 
-    settings = _settings(target=target, timeout=timeout, python=python, known=known, out=out)
+    settings = _settings(
+        target=target, ops=ops, timeout=timeout, python=python, known=known, out=out
+    )
     return replay_finding(settings, finding, target or [])
 
 
@@ -167,6 +181,7 @@ def replay(
 def shrink(
     case: Annotated[Path, Argument(metavar="FILE", help="A failing case, as JSON.")],
     target: Targets = None,
+    ops: Ops = None,
     timeout: Timeout = None,
     python: Pythons = None,
     out: Annotated[str | None, Option(metavar="DIR", help="Default reports/latest/shrunk.")] = None,
@@ -174,7 +189,7 @@ def shrink(
     """Shrink and explain a case of your own. Exits 1 if it fails."""
     from fuzzspec.cli.fuzzing import shrink_case
 
-    settings = _settings(target=target, timeout=timeout, python=python)
+    settings = _settings(target=target, ops=ops, timeout=timeout, python=python)
     return shrink_case(settings, case, Path(out) if out else Path(settings.out, "shrunk"))
 
 

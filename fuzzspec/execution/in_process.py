@@ -8,7 +8,7 @@ from fuzzspec.execution.started import StartedTarget, StartedTargets
 from fuzzspec.ops import OPS
 from fuzzspec.targets.base import Target
 from fuzzspec.targets.spec import TargetSpec
-from fuzzspec.targets.spelling import Spelling, argument_source
+from fuzzspec.targets.spelling import Spelling
 from fuzzspec.worker.fuzzspec_calls import Runner
 from fuzzspec.worker.replies import Facts, Reply, converted
 
@@ -24,9 +24,7 @@ class KernelTarget(Target):
             self.imports = f"from {module} import {name} as kernel"
 
     def spell(self, step: Spelling) -> str:
-        args, options = step.call.op.arguments(step.args, step.options)
-        keywords = [f"{name}={source}" for name, source in options.items()]
-        return f"kernel({', '.join([*map(argument_source, args), *keywords])})"
+        return self.spell_kernel(step)
 
 
 class _LocalWorker:

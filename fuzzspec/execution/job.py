@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 from fuzzspec.ops import OPS
 from fuzzspec.oracles.compare import Tolerance
+from fuzzspec.own.files import OpsFile
 from fuzzspec.program.scope import Scope
 from fuzzspec.targets.spec import TargetSpec
 
@@ -19,3 +20,5 @@ class Job:
     timeout: float = DEFAULT_TIMEOUT
     tolerance: Tolerance | None = None
     ops_were_named: bool = False
+    ops_files: tuple[OpsFile, ...] = ()
+    tries_other_backends: bool = True

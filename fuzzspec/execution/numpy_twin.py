@@ -1,8 +1,9 @@
-"""The source of a `module:` case, run on the NumPy that is installed beside the module."""
+"""The source of a `module:` or `array-api:` case, run on the NumPy beside the library."""
 
 import numpy as np
 
 from fuzzspec.execution.prepared import PreparedCase
+from fuzzspec.targets.base import Target
 from fuzzspec.worker.host import Host
 from fuzzspec.worker.replies import Raised, Reply, Result, Returned
 from fuzzspec.worker.session import Session, Setup
@@ -21,7 +22,9 @@ class NumPyTwin:
             return False
         if self._session is None or not self._session.alive:
             self._session = Session(self._host, self._setup, "", poisoned=False)
-        (own,) = self._session.run([prepared.request()], timeout)
+        (graph, run, loads, _), arrays, sizes = prepared.request()
+        source = graph, run, (Target.load,) * len(loads), Target.read
+        (own,) = self._session.run([(source, arrays, sizes)], timeout)
         if isinstance(reply, Raised):
             return isinstance(own, Raised) and own.error == reply.error
         return (

@@ -19,8 +19,10 @@ from threadpoolctl import ThreadpoolController
 
 from fuzzspec.errors import TargetUnavailable
 from fuzzspec.execution.job import Job
+from fuzzspec.execution.own_kernels import try_kernels
 from fuzzspec.execution.plugin_mistakes import blaming_the_plugin
 from fuzzspec.execution.started import StartedTargets
+from fuzzspec.own.files import load_ops
 from fuzzspec.targets.environments import interpreter_for
 from fuzzspec.targets.registry import target_for
 from fuzzspec.targets.spec import TargetSpec
@@ -46,9 +48,12 @@ def perform(
     targets.deadline.set(deadline.left())
     try:
         with blaming_the_plugin(job.spec):
-            started, began = targets.get(job.spec), time.monotonic()
+            load_ops(job.ops_files)
+            started = targets.get(job.spec)
             # The reference is small work, for which threads would only spin.
             with quiet_numpy(), _thread_pools().limit(limits=1, user_api="blas"):
+                try_kernels(started, job.scope.ops, job.timeout)
+                began = time.monotonic()
                 return task(started, job, *arguments), time.monotonic() - began
     except (TargetUnavailable, OutOfTime) as ending:
         return ending, 0.0

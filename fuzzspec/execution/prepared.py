@@ -5,7 +5,7 @@ import zlib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, cast
 
 from msgspec.structs import replace
 
@@ -18,10 +18,14 @@ from fuzzspec.model.limits import MOST_ELEMENTS, MOST_WORK
 from fuzzspec.ops import OPS
 from fuzzspec.ops.parts.call import Call
 from fuzzspec.oracles.expectation import Expectation, expectation_of
+from fuzzspec.own.recording import recorded
+from fuzzspec.own.reference import Reference
 from fuzzspec.program.aliases import written_inputs
 from fuzzspec.program.calls import calls_of, largest_tensor, most_work
+from fuzzspec.program.contracts import require_declared_values
 from fuzzspec.program.defined import require_defined
 from fuzzspec.program.describe import describe
+from fuzzspec.targets import triton
 from fuzzspec.targets.base import Target
 from fuzzspec.targets.limits import Limit
 from fuzzspec.targets.packing import render_together
@@ -45,13 +49,20 @@ class PreparedProgram:
         for limit in self.limits:
             if limit.forbids:
                 raise Unchecked(limit.reason)
+        self.is_recorded = bool(OPS[case.op].own) and not target.kernel_for(case.op)
         self.others = [PreparedProgram(other, target) for other in _beside(case)]
 
     @cached_property
     def parts(self) -> Parts:
-        fixed = self.target.specialisation == "shapes"  # It can leave no length unknown.
+        """For the steps of a user's reference, which depend on lengths, it may raise Unchecked."""
+        fixed = self.is_recorded or self.target.specialisation == "shapes"
         case = replace(self.case, static=True) if fixed else self.case
-        return parts_of(case, self.calls, self.target)
+        if not self.is_recorded:
+            return parts_of(case, self.calls, self.target)
+        reference = cast(Reference, OPS[case.op].reference)
+        lines, limits = recorded(case, self.calls[0], reference, self.target)
+        self.covered += [(limit, frozenset([0])) for limit in limits]
+        return parts_of(case, self.calls, self.target, lines)
 
     @cached_property
     def source(self) -> Source:
@@ -95,7 +106,7 @@ class PreparedProgram:
     def serves(self, case: Case) -> bool:
         """Whether a variant of the same program renders as this program's case does."""
         mine = self.case
-        return (not case.static or case.sizes == mine.sizes) and all(
+        return (not (case.static or self.is_recorded) or case.sizes == mine.sizes) and all(
             x.layout == y.layout for x, y in zip(case.inputs, mine.inputs, strict=True)
         )
 
@@ -108,7 +119,7 @@ def _beside(case: Case) -> list[Case]:
 def _covered(calls: list[Call], phase: str, target: Target) -> list[tuple[Limit, frozenset[int]]]:
     """Each limit that applies, with the positions of the steps that it covers."""
     found = []
-    for limit in target.limits:
+    for limit in (*target.limits, *[triton.GAPS] * (calls[-1].op.name in target.interpreted)):
         steps = [at for at, call in enumerate(calls) if limit.covers(call, phase)]
         if steps and limit.holds_in(target.release):
             found.append((limit, frozenset(steps)))
@@ -123,7 +134,11 @@ def _require_supported(case: Case, target: Target) -> None:
     for step in case.steps:
         if not target.offers(step.op):
             raise Unchecked(f"the target has no {step.op}")
-        if step.op not in target.more_ops and OPS[step.op].is_newer(step.options):
+        if (
+            step.op in OPS
+            and step.op not in target.more_ops
+            and OPS[step.op].is_newer(step.options)
+        ):
             raise Unchecked(f"the target has no such form of {step.op}")
         if step.into and not target.writes_in_place:
             raise Unchecked("the target writes nothing in place")
@@ -132,6 +147,11 @@ def _require_supported(case: Case, target: Target) -> None:
     for dtype in [x.dtype for x in case.inputs] + [step.dtype for step in case.steps]:
         if dtype and dtype not in target.dtypes:
             raise Unchecked(f"the target has no {dtype}")
+    if case.op in target.interpreted and any(x.dtype == "bfloat16" for x in case.inputs):
+        raise Unchecked("Triton's interpreter has no bfloat16")
+    cotangent = case.cotangent.layout if case.cotangent else "dense"
+    if cotangent not in ("dense", *target.strides, *["transposed"] * target.permuted):
+        raise Unchecked("the target has no such layout")
     for layout in (operand.layout for operand in case.inputs):
         unknown = any(stride not in ("dense", *target.strides) for stride in layout.strides)
         if unknown or (layout.order and not target.permuted) or not target.can_slice(layout):
@@ -193,7 +213,11 @@ class PreparedCase(LoadedCase):
 
 def prepare(case: Case, program: PreparedProgram) -> PreparedCase:
     inputs = input_arrays(case)
+    if program.calls[-1].op.own:
+        require_declared_values(case, program.calls[-1], inputs.values)
     expectation = expectation_of(case, program.calls, inputs.values, program.target)
+    if program.is_recorded:
+        _ = program.parts
     for limit, steps in program.covered:
         for operands in (expectation.forward.operands[at] for at in steps if limit.values):
             if limit.values and limit.values(*(x.value for x in operands)):
@@ -206,7 +230,7 @@ def prepare(case: Case, program: PreparedProgram) -> PreparedCase:
 def loaded(case: Case, target: Target) -> LoadedCase:
     program = checked_program(case, target)
     last, arrays = program.calls[-1], input_arrays(case).buffers
-    if case.beside or (last.is_ragged and case.phase != "forward"):
+    if case.beside or last.op.own or (last.is_ragged and case.phase != "forward"):
         return prepare(case, program)
     for output, dtype in enumerate(last.result_dtypes * (case.phase != "forward")):
         arrays.append(cotangent(case.concrete(last.shape), dtype, output))

@@ -16,6 +16,7 @@ from fuzzspec.execution.prepared import PreparedCase, loaded
 from fuzzspec.model.case import Case
 from fuzzspec.model.report import Conditions, TargetReport
 from fuzzspec.ops import OPS, RELEASED_OPS
+from fuzzspec.ops.parts.declaration import Op
 from fuzzspec.program.scope import Scope
 from fuzzspec.targets.base import Target
 from fuzzspec.targets.environments import interpreter_for
@@ -58,6 +59,7 @@ class StartedTarget:
         self.python = self._start()
         # The search keeps one worker for a long time, so that calls can affect later ones.
         self.search_worker: Worker | None = None
+        self.tried_kernels: set[Op] = set()
         self.history: list[Any] = []
         self.credit: Counter[Conditions] = Counter()  # Of the search's forecasts.
         try:
@@ -84,7 +86,8 @@ class StartedTarget:
 
     def judge(self, prepared: PreparedCase, reply: Reply, job: Job) -> Outcome:
         outcome = judge(prepared, reply, job.tolerance, lambda case: self._error_of(case, job))
-        twin = self._twin if outcome.failure else None
+        own_kernel = outcome.failure and self.target.kernel_for(prepared.case.op)
+        twin = self._twin if outcome.failure and not own_kernel else None
         if twin and twin.answers_alike(prepared, reply, job.timeout):
             return Outcome(prepared, unchecked=AS_NUMPY)
         return outcome
@@ -126,18 +129,23 @@ class StartedTarget:
                 op for op in RELEASED_OPS if op in wanted.as_released or op not in target.more_ops
             ],
             writes=wanted.writes and target.writes_in_place,
+            refusals=wanted.refusals and target.must_refuse,
+            recipes=target.recipes,
+            interpreted=target.interpreted,
         )
 
     def report(self, wanted: Scope) -> TargetReport:
         scope, gaps = self.scope(wanted), list(self.facts.gaps)
         layouts = [f"{stride} stride" for stride in wanted.strides if stride not in scope.strides]
         missing: dict[str, Sequence[str]] = {
-            "ops": [op for op in OPS if not self.target.offers(op)],
+            "ops": [op for op in wanted.ops if op not in scope.ops],
             "dtypes": [dtype for dtype in wanted.dtypes if dtype not in scope.dtypes],
             "phases": [phase for phase in wanted.phases if phase not in scope.phases],
             "layouts": layouts + ["permuted"] * (not scope.permuted),
         }
         gaps += [f"{what} that it lacks: {', '.join(v)}" for what, v in missing.items() if v]
+        if self.target.interpreted.intersection(scope.ops):
+            gaps.append("bfloat16 and a GPU for Triton's kernels, which ran in its interpreter")
         if not scope.large:
             gaps.append("axes longer than 130, as this backend loops in Python")
         version, device = self.facts.version, self.facts.device

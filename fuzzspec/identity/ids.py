@@ -10,7 +10,7 @@ from fuzzspec.identity.needs import marked
 from fuzzspec.model.case import Case
 from fuzzspec.model.report import Conditions, Finding
 from fuzzspec.ops import kin_of
-from fuzzspec.targets.spec import TargetSpec
+from fuzzspec.targets.spec import OF_A_MODULE, TargetSpec
 
 PROVISIONAL = "-unshrunk"
 TELLING_WORDS = 5  # A longer message is particular enough to show its findings together.
@@ -45,7 +45,7 @@ def is_provisional(name: str) -> bool:
 
 def framework_of(target: str) -> str:
     name, _, rest = target.strip().partition("@")[0].partition(":")
-    return rest if name.lower() == "module" else name.lower()
+    return rest if name.lower() in OF_A_MODULE or name.endswith(".py") else name.lower()
 
 
 def cause_of(finding: Finding, dominant: set[str]) -> str:

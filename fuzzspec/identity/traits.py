@@ -28,6 +28,11 @@ from fuzzspec.ops.parts.options import Trait, either
 
 ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth")
 THRESHOLDS = (2, 3, 4, *(2**power + step for power in range(3, 17) for step in (-1, 0)))
+COTANGENTS = {
+    "transposed": "the cotangent is transposed in memory",
+    "step": "the cotangent is every other element of its buffer",
+    "zero": "the cotangent has zero strides",
+}
 EARLIER_CALLS = "earlier calls"
 OTHER_PROGRAMS = "other programs"
 WRAPS = "~wraps"
@@ -66,6 +71,8 @@ class _Step:
         self.shapes = [operand.shape for operand in self.operands]
         self.lengths = [length for shape in self.shapes for length in shape]
         self.result = self.case.concrete(self.call.shape)
+        if self.call.op.family == "own":  # Its wiring is only an estimate.
+            self.result = prepared.expectation.outputs[0].value.shape
         self.reduced: list[int] = []
         if wiring := self.call.wiring:
             lengths = wiring.lengths(self.shapes)
@@ -171,6 +178,13 @@ class _Step:
                 yield f"{key}, operand {at + 1}", f"the {ORDINALS[at]} operand {words}"
         if not any(key == "not contiguous" for _, (key, _) in found):
             yield "~contiguous", "the operands are contiguous"
+        if (
+            self.case.phase != "forward"
+            and (given := self.case.cotangent)
+            and given.layout != "dense"
+        ):
+            yield "strided cotangent", "the cotangent is not contiguous"
+            yield f"cotangent {given.layout}", COTANGENTS[given.layout]
         if not all(x.flags.c_contiguous for x in self.arrays.values()) and self.case.steps[1:]:
             yield "~strided input", "an input is not contiguous"
 

@@ -1,8 +1,9 @@
 """The arrays of a case: what each input holds, and the buffer that its layout views."""
 
 import math
+from collections.abc import Sequence
 from functools import cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -102,6 +103,15 @@ def view_index(layout: Layout) -> tuple[slice, ...]:
 def overlap_index(layout: Layout) -> tuple[slice, ...]:
     """The view that starts one element before an offset input does."""
     return tuple(slice(None, -1) if s == "offset" else VIEWS.get(s, WHOLE) for s in layout.strides)
+
+
+def cotangent_arrays(case: Case, shapes: Sequence[Any], dtypes: Sequence[str]) -> InputArrays:
+    """One for each result of the last step."""
+    values = [cotangent(x, dtypes[at], at) for at, x in enumerate(shapes)]
+    if case.cotangent is None:
+        return InputArrays(values, values)
+    first = input_arrays(Case((case.cotangent.as_input(shapes[0], dtypes[0]),), ()))
+    return InputArrays(first.values + values[1:], first.buffers + values[1:])
 
 
 def cotangent(shape: tuple[int, ...], dtype: str, output: int) -> Array:

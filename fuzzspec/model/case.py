@@ -21,6 +21,7 @@ Stride = Literal["dense", "offset", "step", "reversed", "zero"]
 Condition = Literal["nonzero", "sorted", "signed"]
 
 PHASES: tuple[Phase, ...] = ("forward", "backward", "accumulate")
+STRIDES: tuple[Stride, ...] = ("offset", "step", "reversed", "zero")
 INPUT_NAMES = tuple("abcdefghijklmnopqrst")
 STEP_NAMES = tuple(f"t{number}" for number in range(1, 17))
 GRADIENT_BEFORE = 7  # What a gradient buffer holds before the accumulate phase adds to it.
@@ -69,6 +70,24 @@ class Input(Data, frozen=True):
         return alike and "offset" in strides and "zero" not in strides
 
 
+class Cotangent(Data, frozen=True):
+    """What the backward pass starts from, for a first result of any shape."""
+
+    values: Recipe = COUNTING
+    layout: Literal["dense", "transposed", "step", "zero"] = "dense"
+
+    def layout_for(self, rank: int) -> Layout:
+        if self.layout == "transposed":
+            return Layout(tuple(reversed(range(rank))))
+        if self.layout == "step" and rank:
+            return Layout((), tuple("dense" if at < rank - 1 else "step" for at in range(rank)))
+        return PLAIN_LAYOUT  # A view with zero strides is made of a whole buffer.
+
+    def as_input(self, shape: tuple[int, ...], dtype: str) -> Input:
+        values = Recipe("constant", self.values.seed) if self.layout == "zero" else self.values
+        return Input(shape, dtype, values, self.layout_for(len(shape)))
+
+
 class Case(Data, frozen=True):
     inputs: tuple[Input, ...]
     steps: tuple[Step, ...]
@@ -78,6 +97,7 @@ class Case(Data, frozen=True):
     earlier: tuple["Case", ...] = ()  # Calls to make first, in the same process.
     returns: tuple[str, ...] = ()  # Results of earlier steps that are compared too.
     beside: tuple["Case", ...] = ()  # Other programs in the same compiled graph.
+    cotangent: Cotangent | None = None  # None for the usual whole numbers, which are dense.
 
     @property
     def op(self) -> str:

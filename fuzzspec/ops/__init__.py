@@ -1,6 +1,9 @@
 """Every op, declared once. Drawing, validation, shrinking, traits and the oracle read these."""
 
 from collections.abc import Collection
+from typing import Any
+
+import numpy as np
 
 from fuzzspec.errors import known_name
 from fuzzspec.ops import (
@@ -16,6 +19,7 @@ from fuzzspec.ops import (
 )
 from fuzzspec.ops.parts.declaration import Op
 from fuzzspec.ops.parts.shape_rules import SCAN
+from fuzzspec.ops.parts.undeclared import undeclared
 
 # A search too short to reach every op begins with these.
 FIRST_OPS = ("tensordot", "dot", "kron", "moments", "broadcast_to", "sum")
@@ -39,8 +43,27 @@ _FAMILIES = (
     creation,
 )
 _DECLARED = {op.name: op for family in _FAMILIES for op in family.DECLARED}
+OWN_OPS: dict[str, Op] = {}  # Those that users have declared in this process.
+
+
+class _Ops(dict[str, Op]):
+    """It gives a user's op by name and never lists one, so that only a job that asks gets it."""
+
+    def __missing__(self, name: str) -> Op:
+        return OWN_OPS.get(name) or undeclared(name)
+
+
 # Among kin, a finding is reported under the op that comes first here, so new ops go last.
-OPS: dict[str, Op] = {name: _DECLARED[name] for name in (*RELEASED_OPS, *_DECLARED)}
+OPS = _Ops({name: _DECLARED[name] for name in (*RELEASED_OPS, *_DECLARED)})
+OF_FUNCTION: dict[Any, Op] = {
+    **{op.reference: op for op in OPS.values()},
+    np.ndarray.__getitem__: OPS["getitem"],
+    np.ndarray.__setitem__: OPS["setitem"],
+    np.add.at: OPS["add_at"],
+    np.logaddexp.reduce: OPS["logsumexp"],
+    np.rint: OPS["round"],
+    **{x: OPS[x.__name__] for x in (np.take, np.take_along_axis, np.median)},
+}
 # Those that one function with NumPy's signature can implement.
 KERNEL_OPS = tuple(
     name

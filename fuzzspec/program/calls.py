@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from fuzzspec.errors import Unchecked
-from fuzzspec.model.case import STEP_NAMES, Case
+from fuzzspec.model.case import STEP_NAMES, Case, Phase
 from fuzzspec.model.lengths import Shape
 from fuzzspec.model.limits import LONGEST_RESULT_LENGTH
 from fuzzspec.model.step import Step
@@ -27,7 +27,7 @@ def calls_of(
         operands = tuple(
             known[arg] if isinstance(arg, str) else Operand((), "", arg) for arg in step.args
         )
-        call = _call(name, step, operands, semantics)
+        call = call_of(name, step, operands, semantics, case.phase)
         if retyped and len(calls) in retyped:
             call = replace(call, dtype=retyped[len(calls)])
         calls.append(call)
@@ -36,11 +36,16 @@ def calls_of(
     return calls
 
 
-def _call(name: str, step: Step, operands: tuple[Operand, ...], semantics: Semantics) -> Call:
+def call_of(
+    name: str, step: Step, operands: tuple[Operand, ...], semantics: Semantics, phase: Phase
+) -> Call:
     op, meant = OPS[step.op], semantics.restated(step)
+    if op.own and phase != "forward":
+        op = op.own.for_gradients or op
     data = [
         x for x, domain in zip(operands, op.operands, strict=False) if not domain.steering_dtype
     ]
+    data = data or list(operands[:1] * (op.family == "own"))  # Its declaration may have changed.
     dtypes = {operand.dtype for operand in data if operand.scalar is None}
     shapes = [operand.shape for operand in operands]
     try:

@@ -9,12 +9,14 @@ from fuzzspec.model.step import Argument
 from fuzzspec.ops.parts.call import Call
 from fuzzspec.ops.parts.options import NO_PROMOTION
 from fuzzspec.program.aliases import written_inputs
+from fuzzspec.program.contracts import require_declared
 
 
 def require_defined(case: Case, calls: Sequence[Call]) -> None:
     for call in calls:
-        for reason in filter(None, _doubts(call)):
+        for reason in filter(None, doubts_about(call)):
             raise Unchecked(reason)
+    require_declared(case, calls[-1])
     inputs = case.named_inputs()
     if any(x.overlaps and not x.can_overlap(inputs[x.overlaps]) for x in case.inputs):
         raise Unchecked("an input does not fit the buffer that it overlaps")
@@ -46,7 +48,7 @@ def reached_by_gradients(calls: Sequence[Call]) -> set[Argument]:
     return reached
 
 
-def _doubts(call: Call) -> Iterator[str | None]:
+def doubts_about(call: Call) -> Iterator[str | None]:
     op = call.op
     if call.wiring is None and op.family in ("write", "view", "copy", "constant"):
         yield "the axes do not fit the operand"

@@ -2,6 +2,7 @@
 
 from fuzzspec.model.case import COUNTING, Case, Input, Recipe
 from fuzzspec.model.step import Step
+from fuzzspec.ops.parts.contract import KEYWORDS
 from fuzzspec.program.editing import with_concrete_sizes, with_literals
 
 STRIDE_WORDS = {
@@ -10,6 +11,7 @@ STRIDE_WORDS = {
     "reversed": "reversed",
     "zero": "zero stride",
 }
+COTANGENT_WORDS = {**STRIDE_WORDS, "transposed": "transposed"}
 PHASE_WORDS = {"backward": "gradient of ", "accumulate": "accumulated gradient of "}
 VALUES_SHOWN = 8
 LONGEST_NESTING = 4
@@ -34,6 +36,9 @@ def describe(case: Case) -> str:
     inputs = "; ".join(f"{name} = {_input(x)}" for name, x in case.named_inputs().items())
     line = PHASE_WORDS.get(case.phase, "") + ", ".join(statements)
     line += f" with {inputs}" if inputs else ""
+    if case.cotangent and case.phase != "forward":
+        layout = COTANGENT_WORDS.get(case.cotangent.layout)
+        line += f"; cotangent {layout or f'({case.cotangent.values.name})'}"
     if not case.static:
         line += "; dynamic shapes"
     if case.beside:
@@ -43,6 +48,7 @@ def describe(case: Case) -> str:
 
 def _call(step: Step, args: list[str]) -> str:
     options = [f"{name}={value!r}" for name, value in step.options.items()]
+    options = list(step.options.get(KEYWORDS, options))
     return f"{step.op}({', '.join(args + options)})"
 
 

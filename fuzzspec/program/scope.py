@@ -1,13 +1,13 @@
 """The part of the space of cases that a search, and the shrinking after it, may use."""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 import numpy as np
 
 from fuzzspec.errors import UsageError, known_name
-from fuzzspec.model.case import PHASES, Case, Phase, Stride
+from fuzzspec.model.case import PHASES, STRIDES, Case, Phase, Stride
 from fuzzspec.model.dtypes import DTYPES, HALVES
 from fuzzspec.ops import OPS, RELEASED_OPS
 from fuzzspec.program.calls import steering_values
@@ -17,7 +17,6 @@ Arguments = Iterable[str] | Mapping[str, Sequence[Any] | None]
 # layout or pattern of lengths 0 and 1, or for any new shape.
 Specialisation = Literal["nothing", "graph", "layouts", "strides", "shapes"]
 RANKS = tuple(range(8))
-STRIDES: tuple[Stride, ...] = ("offset", "step", "reversed", "zero")
 
 
 @dataclass(frozen=True)
@@ -38,6 +37,25 @@ class Scope:
     numbers_first: bool = True  # Whether the first one may.
     # The optional arguments of the last step, each with its values or None for any. None for all.
     arguments: Mapping[str, Sequence[Any] | None] | None = None
+    recipes: tuple[str, ...] = ()  # Of values, to draw more often.
+    interpreted: Collection[str] = ()  # Ops whose kernel runs in Triton's interpreter.
+
+    def of_op(self, op: str) -> "Scope":
+        """A user's op stands alone, and within its contract."""
+        if (own := OPS[op].own) is None:
+            return self
+        contract, unable = own.contract, ["bfloat16"] * (op in self.interpreted)
+        return replace(
+            self,
+            dtypes=tuple(x for x in self.dtypes if x in contract.dtypes and x not in unable),
+            phases=tuple(x for x in self.phases if x in PHASES[: 1 + contract.gradients]),
+            strides=tuple(filter(contract.strides.__contains__, self.strides)),
+            permuted=self.permuted and contract.permuted,
+            max_steps=1,
+            writes=False,
+            refusals=False,
+            scalars=False,
+        )
 
     def admits(self, case: Case) -> bool:
         exempt = steering_values(case)

@@ -19,8 +19,9 @@ from fuzzspec.model.lengths import SIZE_INDEX, size_names
 from fuzzspec.model.limits import INT64
 from fuzzspec.model.recipes import RECIPES, SEEDS, SPECIALS, parsed_literals
 from fuzzspec.model.step import FIRST_FIELDS, Argument, Step
-from fuzzspec.ops import OPS
+from fuzzspec.ops import OPS, OWN_OPS
 from fuzzspec.ops.parts.checks import require, require_shape, require_within
+from fuzzspec.ops.parts.contract import KEYWORDS
 from fuzzspec.program.calls import calls_of, largest_tensor, most_work
 from fuzzspec.program.editing import written_shapes
 
@@ -32,7 +33,8 @@ def step_from(kind: type, fields: Any) -> Step:
     require(isinstance(fields, dict) and "op" in fields, 'a step is an object with an "op"')
     options = dict(fields)
     name = _typed("op", options.pop("op"), str)
-    op = OPS[known_name("op", name, OPS)]
+    is_own = KEYWORDS in options and name.isidentifier() and name not in OPS
+    op = OPS[name.lower() if is_own else known_name("op", name, [*OPS, *OWN_OPS])]
     require(name == op.name, f"write {op.name} in lower case")
     args = _typed("args", options.pop("args", ()), tuple[Argument, ...])
     into = _typed("into", options.pop("into", None), str | None)
@@ -64,6 +66,10 @@ def validate(case: Case) -> None:
         require(count <= most, f"{count} {what} are past the limit of {most}")
     require(all(size >= 0 for size in case.sizes), "a size is negative")
     require_within("a size", case.sizes, INT64)
+    alone = len(case.steps) == 1 or all(OPS[step.op].family != "own" for step in case.steps)
+    require(alone, "an op of your own is the only step of its case")
+    if case.cotangent:
+        _values("the cotangent", Input((), "float32", case.cotangent.values), 1)
     seen: dict[str, Input] = {}
     for name, operand in case.named_inputs().items():
         _input(name, operand, seen)
@@ -159,7 +165,11 @@ def _values(name: str, operand: Input, count: int) -> None:
 def _step(step: Step, names: list[str]) -> None:
     op = OPS[step.op]
     counts = " or ".join(map(str, op.arities))
-    require(len(step.args) in op.arities, f'{op.name} takes {counts} in "args"')
+    if op.family == "own":  # Its declaration may be absent, or have changed. Running it tells.
+        plain = step.args and step.names == list(step.args) and not step.into
+        require(plain, f'{op.name} takes the names of inputs in "args", and no "into"')
+        counts = ""
+    require(not counts or len(step.args) in op.arities, f'{op.name} takes {counts} in "args"')
     for name in step.names:
         known = ", ".join(names)
         require(name in names, f"{op.name} uses {shortened(name)}, and only {known} come before")

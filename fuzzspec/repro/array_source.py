@@ -9,7 +9,7 @@ import numpy as np
 
 from fuzzspec.execution.prepared import LoadedCase
 from fuzzspec.model.arrays import COTANGENT, PADDING, axis_order, bounds_of, view_index
-from fuzzspec.model.case import PLAIN_LAYOUT, Case, Input, Recipe
+from fuzzspec.model.case import PLAIN_LAYOUT, Case, Cotangent, Input, Recipe
 from fuzzspec.model.dtypes import Array
 from fuzzspec.model.recipes import NOISE, recipe_source, special_value
 from fuzzspec.targets.packing import suffix
@@ -57,7 +57,9 @@ def input_lines(prepared: LoadedCase) -> list[str]:
     cotangents = 0
     arrays = zip(prepared.program.parts.arrays, prepared.arrays, strict=True)
     for name, array in sorted(arrays, key=lambda pair: pair[0] == "i"):  # Recipes count in `i`.
-        operand = inputs.get(name)
+        operand, given = inputs.get(name), prepared.case.cotangent
+        if operand is None and given and not cotangents:
+            operand = _cotangent_input(given, array, prepared.program.parts.arrays[name])
         if operand is None and array.size > WRITTEN_OUT:
             pattern = COTANGENT[cotangents:] + COTANGENT[:cotangents]
             lines.append(
@@ -67,8 +69,14 @@ def input_lines(prepared: LoadedCase) -> list[str]:
             lines += _recipe_lines(name, operand, prepared.case, array)
         else:
             lines.append(f"{name} = {array_source(array)}")
-        cotangents += operand is None
+        cotangents += name not in inputs
     return lines
+
+
+def _cotangent_input(given: Cotangent, buffer: Array, dtype: str) -> Input:
+    layout = given.layout_for(buffer.ndim)
+    view = buffer.T if layout.order else buffer
+    return given.as_input(view[view_index(layout)].shape, dtype)
 
 
 def _rounding(name: str, operand: Input) -> list[str]:

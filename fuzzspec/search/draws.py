@@ -59,7 +59,7 @@ def draw_size(target: Target) -> int:
 def drawn_programs(
     started: StartedTarget, job: Job, draw: Draw, unchecked: Counter[str]
 ) -> Iterator[Drawn]:
-    target, scope = started.target, started.scope(job.scope)
+    target, scope = started.target, started.scope(job.scope).of_op(draw.op)
     if not scope.dtypes:
         unchecked["the target has no such dtype"] += 0
         return
@@ -170,6 +170,8 @@ def _next_program(
 ) -> PreparedProgram | None:
     compiled = target.specialisation != "nothing"
     fixed = FIXED_LENGTHS[group_of(OPS[op])] if target.programs_per_graph > 1 else 0.4
+    if OPS[op].own and not target.kernel_for(op):  # The reference's steps depend on the lengths.
+        fixed = 1
     if form and form.strains_indexing(OPS[op]):
         fixed = 0
     for tries in range(DRAWS_PER_PROGRAM):

@@ -44,7 +44,7 @@ def can_be_packed(program: PreparedProgram) -> bool:
     may_raise = [at for x, steps in program.covered if x.message and x.ops for at in steps]
     return (
         target.programs_per_graph > 1
-        and all(call.wiring and not call.is_ragged for call in calls)
+        and all(call.wiring and not (call.is_ragged or call.op.own) for call in calls)
         and not any(target.calls_a_library(calls[at]) for at in may_raise)
     )
 

@@ -101,7 +101,8 @@ class _Searcher:
         self.caller.run(sorter, draw, waiting, Deadline(self.round.seconds))
         if next(positions) == 0:
             result.barren = True
-            result.lacks = not plain_programs(started.target, started.scope(Scope()), draw.op)
+            whole = started.scope(Scope(ops=(draw.op,))).of_op(draw.op)
+            result.lacks = not plain_programs(started.target, whole, draw.op)
 
     def _pack(
         self,

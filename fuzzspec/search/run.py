@@ -15,6 +15,7 @@ from fuzzspec.execution.pools import Pool
 from fuzzspec.execution.started import StartedTarget
 from fuzzspec.identity.ranking import ranked
 from fuzzspec.model.report import Coverage, Finding, Report, TargetReport
+from fuzzspec.ops import OPS
 from fuzzspec.search.backlog import Backlog, Lead
 from fuzzspec.search.clock import Budget, Clock
 from fuzzspec.search.coverage import CaseCounter
@@ -27,6 +28,7 @@ from fuzzspec.search.schedule import Lane, Schedule
 from fuzzspec.search.shortfalls import NO_TIME_TO_START, count_toward_limit, record_shortfalls
 from fuzzspec.search.sorting import ORACLE_FAULT, RoundResult
 from fuzzspec.search.stored import Replay, Stored
+from fuzzspec.targets import triton
 from fuzzspec.triage.inquiry import SHRINKING, Inquiry, Listing, inquiry_into
 from fuzzspec.triage.investigate import advance
 from fuzzspec.worker.deadline import OutOfTime
@@ -100,13 +102,14 @@ class Run:
             reason = NO_TIME_TO_START if isinstance(answer, OutOfTime) else str(answer)
             self.report.targets.append(TargetReport(job.spec.text, reason))
             return False
-        target, size, packs, ops = answer
+        target, size, packs, ops, notes = answer
+        self.report.notes += [note for note in notes if note not in self.report.notes]
         self.report.targets.append(target)
         for op in job.ops:
             coverage = Coverage(job.spec.text, op, not_checked={} if op in ops else {LACKS + op: 0})
             self.report.coverage.append(coverage)
             self._schedule.lanes.append(
-                Lane(job, target, coverage, size, packs, lacks=op not in ops)
+                Lane(job, target, coverage, size, packs and op in OPS, lacks=op not in ops)
             )
         return True
 
@@ -232,9 +235,11 @@ class Run:
         self.report.search_seconds = self._clock.searched
 
 
-def _introduce(started: StartedTarget, job: Job) -> tuple[TargetReport, int, bool, tuple[str, ...]]:
+def _introduce(started: StartedTarget, job: Job) -> tuple[Any, ...]:
     target, ops = started.target, started.scope(job.scope).ops
-    return started.report(job.scope), draw_size(target), target.programs_per_graph > 1, ops
+    interpreted = ", ".join(filter(target.interpreted.__contains__, job.ops))
+    notes = [triton.note_about(interpreted, target.specialisation != "nothing")] * bool(interpreted)
+    return started.report(job.scope), draw_size(target), target.programs_per_graph > 1, ops, notes
 
 
 def _triage(

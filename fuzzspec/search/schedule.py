@@ -179,7 +179,9 @@ class Schedule:
             left = min(self._even_share(lanes) - self.spent[target], self.clock.search_left() * 2)
             seconds = min(PACKED_SECONDS, left / 2)
             count = min(max(int(seconds / self.spent[target] * done), 2), PACKED_DRAWS[1])
-        lanes = [x for x in lanes if x.job is lane.job and (x is lane or x.key not in held)]
+        lanes = [
+            x for x in lanes if x.job is lane.job and x.packs and (x is lane or x.key not in held)
+        ]
         if not lane.draws:
             firsts = [x for x in lanes if not x.draws and x.owed == lane.owed]
             firsts.sort(key=lambda x: (x is not lane, not x.is_core))

@@ -54,6 +54,7 @@ class Sorter:
         self.started, self.job, self.claims, self.timed = started, job, claims, timed
         self.op, self._hits = draw.op, Hits(f"{job.seed}/{draw}")
         self.result = RoundResult(sightings=self._hits.counts, examined=self._hits.examined)
+        self._asks_for_refusals = job.scope.refusals and started.target.must_refuse
         self._forecasts = Forecasts(started.credit)
         self._reported: set[tuple[object, str, str]] = set()
         self._first_alike: dict[tuple[object, ...], Suspect] = {}
@@ -74,7 +75,7 @@ class Sorter:
                 self.result.unchecked[ORACLE_FAULT] += 1
                 self.result.fault = self.result.fault or str(fault)
                 continue
-            if prepared.expectation.refusal is not None and not self.job.scope.refusals:
+            if prepared.expectation.refusal is not None and not self._asks_for_refusals:
                 continue
             if self.claims.foresee_a_hang(prepared):
                 self.result.unchecked[FITS_A_HANG] += 1

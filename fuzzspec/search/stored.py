@@ -13,6 +13,7 @@ from fuzzspec.identity.ids import is_provisional
 from fuzzspec.identity.inherited import claim_of
 from fuzzspec.model.case import Case
 from fuzzspec.model.report import KnownFinding, Report
+from fuzzspec.ops import OPS
 from fuzzspec.search.backlog import Backlog, Lead
 from fuzzspec.search.dispatch import Dispatcher, Handler, completed
 from fuzzspec.targets.spec import parse_spec
@@ -67,6 +68,7 @@ class Replay:
             else:  # Its op is not searched, but can feed one that is.
                 self._assume(job, known)
         self._tasks.drain()
+        self._note_undeclared(jobs, stored)
         for job, entry in _in_turn(jobs, stored.corpus_for):
             self._submit(partial(self._replayed, job, entry), replay_case, job, entry.case)
         self._tasks.drain()
@@ -75,6 +77,14 @@ class Replay:
         if count := self._missed["corpus"]:  # Each failed once, and nobody has accepted it.
             self._report.unfinished.append(
                 f"Time ran out before {count} corpus cases were replayed"
+            )
+
+    def _note_undeclared(self, jobs: Sequence[Job], stored: Stored) -> None:
+        known = [entry.case for job in jobs for entry in stored.known_on(job)]
+        ops = {case.op for case in (*known, *(entry.case for entry in stored.corpus))}
+        if absent := sorted(ops.difference(OPS, jobs[0].scope.ops if jobs else ops)):
+            self._report.notes.append(
+                f"Stored cases of {', '.join(absent)} were not checked: they need their --ops."
             )
 
     def _submit(self, handler: Handler, task: Task, job: Job, *stored: object) -> None:

@@ -10,15 +10,16 @@ from typing import Any
 import msgspec
 
 from fuzzspec.errors import UsageError, known_name
-from fuzzspec.model.case import Case, Input, Layout, Recipe
+from fuzzspec.model.case import Case, Cotangent, Input, Layout, Recipe
 from fuzzspec.model.step import FIRST_FIELDS, Step
 from fuzzspec.ops import OPS
+from fuzzspec.ops.parts.contract import KEYWORDS
 from fuzzspec.program.validation import step_from, validate
 from fuzzspec.store.files import FORMAT, about, read_text, require_format, with_lower_keys
 
 FIELDS = [
-    *(name for kind in (Case, Input, Layout, Recipe) for name in kind.__struct_fields__),
-    *("op", "args", "into", *FIRST_FIELDS),
+    *(name for kind in (Case, Cotangent, Input, Layout, Recipe) for name in kind.__struct_fields__),
+    *("op", "args", "into", KEYWORDS, *FIRST_FIELDS),
 ]
 
 
@@ -89,5 +90,5 @@ def _tidied(value: Any, keys: list[str], key: str = "") -> Any:
         return str(value)
     if isinstance(value, str):
         value = value.replace(" ", "") if key in ("subscripts", "index") else value.strip()
-        return value if key == "subscripts" else value.lower()
+        return value if key in ("subscripts", KEYWORDS) else value.lower()
     return value

@@ -18,7 +18,7 @@ from fuzzspec.model.case import PHASES, Case
 from fuzzspec.model.dtypes import DTYPES
 from fuzzspec.model.plain_text import printable
 from fuzzspec.model.report import FAILS_TOO, Conditions, Finding, Kind, KnownFinding
-from fuzzspec.ops import OPS
+from fuzzspec.ops import OPS, OWN_OPS
 from fuzzspec.store.cases import case_text, parse_case
 from fuzzspec.store.files import (
     about,
@@ -69,7 +69,8 @@ def doubts_about(known: Sequence[KnownFinding], path: Path, *, named: bool) -> l
 
 @cache
 def _require_target(name: str) -> None:
-    target_for(parse_spec(name))
+    if not (spec := parse_spec(name)).path:  # What is stored never makes a file run.
+        target_for(spec)
 
 
 def _are_tables(value: Any) -> bool:
@@ -90,11 +91,12 @@ def _entry(entry: dict[str, Any], number: int) -> KnownFinding:
             raise UsageError("it needs a case, as a string of JSON.")
         if not _are_tables(entry["conditions"]):
             raise UsageError("write its conditions as a list of tables: [{ops = ...}].")
+        case = parse_case(entry["case"])
         fields = {
             **entry,
             "kind": known_name("kind", str(entry["kind"]), get_args(Kind)),
-            "case": parse_case(entry["case"]),
-            "conditions": [_conditions(with_lower_keys(way)) for way in entry["conditions"]],
+            "case": case,
+            "conditions": [_conditions(with_lower_keys(way), case) for way in entry["conditions"]],
         }
         known = msgspec.convert(fields, KnownFinding)
         for name in (known.target, *known.also_on):
@@ -105,7 +107,7 @@ def _entry(entry: dict[str, Any], number: int) -> KnownFinding:
     return known
 
 
-def _conditions(table: dict[str, Any]) -> Conditions:
+def _conditions(table: dict[str, Any], case: Case) -> Conditions:
     for key in table:
         known_name("key", key, Conditions.__struct_fields__)
     _require_keys(table, "one of its conditions", ("ops", "phase", "symptom"))
@@ -113,7 +115,7 @@ def _conditions(table: dict[str, Any]) -> Conditions:
     way = msgspec.convert({**table, "phase": phase}, Conditions)
     return msgspec.structs.replace(
         way,
-        ops=tuple(known_name("op", op, OPS) for op in way.ops),
+        ops=tuple(known_name("op", op, [*OPS, *OWN_OPS, case.op]) for op in way.ops),
         dtypes=tuple(known_name("dtype", dtype, DTYPES) for dtype in way.dtypes),
         looks=tuple(map(spelled_look, way.looks)),
     )

@@ -13,14 +13,16 @@ from msgspec import Meta, Struct
 
 from fuzzspec.errors import UsageError, known_name, unknown_name
 from fuzzspec.execution.job import DEFAULT_TIMEOUT, Job
+from fuzzspec.model.case import Case
 from fuzzspec.model.dtypes import DTYPES
 from fuzzspec.ops import OPS, op_named
 from fuzzspec.oracles.compare import Tolerance
+from fuzzspec.own.files import OpsFile, load_ops
 from fuzzspec.program.scope import Scope
 from fuzzspec.search.clock import Budget
 from fuzzspec.store.files import about, read_text
 from fuzzspec.targets.registry import DEFAULT_TARGETS, target_for
-from fuzzspec.targets.spec import TargetSpec, parse_spec
+from fuzzspec.targets.spec import OF_A_MODULE, TargetSpec, parse_spec
 from fuzzspec.worker.deadline import Deadline
 
 Count = Annotated[int, Meta(ge=1)]
@@ -29,13 +31,14 @@ Bound = Annotated[float, Meta(ge=0, le=1e300)]
 DEFAULT_SECONDS = 60
 DEFAULT_KNOWN = "fuzzspec-known.toml"
 MOST_DEFAULT_JOBS = 8
-LISTS = ("target", "op", "dtype", "python")
+LISTS = ("target", "op", "ops", "dtype", "python")
 PATHS = ("known", "corpus", "out")
 
 
 class Settings(Struct, rename="kebab"):
     target: list[str] = []
     op: list[str] = []
+    ops: list[str] = []  # Files that declare the user's own.
     dtype: list[str] = []
     seed: Annotated[int, Meta(ge=0, le=2**63 - 1)] = msgspec.field(
         default_factory=lambda: secrets.randbelow(10**9)
@@ -79,7 +82,7 @@ class Settings(Struct, rename="kebab"):
             if not path:
                 raise UsageError(f"Cannot read --python {entry!r}. Write TARGET=PATH.")
             named = parse_spec(name)
-            if named.name != "module":
+            if named.name not in OF_A_MODULE:
                 target_for(named)
             for key, spec in specs.items():
                 if named.canonical in (spec.canonical, spec.unversioned, spec.name):
@@ -87,26 +90,61 @@ class Settings(Struct, rename="kebab"):
         return list(specs.values())
 
     def make_jobs(self) -> list[Job]:
-        ops = set(map(op_named, self.op)) or set(OPS)
+        files = self.ops_files()
+        own = load_ops(files)
+        every = (*OPS, *(op.name for op in own))
+        names = {op.own.name.lower(): op.name for op in own if op.own}
+        named = {names.get(x.strip().lower()) or op_named(x, every) for x in self.op}
+        ops = named or set(names.values()) or set(OPS)
         dtypes = {known_name("dtype", dtype, DTYPES) for dtype in self.dtype} or set(DTYPES)
-        scope = Scope(dtypes=tuple(filter(dtypes.__contains__, DTYPES)))
+        scope = Scope(dtypes=tuple(filter(dtypes.__contains__, DTYPES)), ops=every)
         tolerance = None
         if (self.rtol, self.atol) != (None, None):  # The other takes allclose's default.
             tolerance = Tolerance(
                 1e-5 if self.rtol is None else self.rtol, 1e-8 if self.atol is None else self.atol
             )
-        ordered = tuple(filter(ops.__contains__, OPS))
+        ordered, specs = tuple(filter(ops.__contains__, every)), self.specs()
+        if ops.isdisjoint(OPS):
+            specs = _with_kernels(specs, ordered, named=bool(self.target))
+        asked = bool(self.op or files)
         return [
-            Job(spec, self.seed, ordered, scope, self.timeout, tolerance, bool(self.op))
-            for spec in self.specs()
+            Job(spec, self.seed, ordered, scope, self.timeout, tolerance, asked, files)
+            for spec in specs
         ]
+
+    def jobs_for(self, case: Case) -> list[Job]:
+        if case.op not in (*OPS, *(op.name for op in load_ops(self.ops_files()))):
+            raise UsageError(f"The case uses {case.op}. Name the file that declares it with --ops.")
+        files = self.ops * (case.op not in OPS)  # They may use the name of a built-in op.
+        return msgspec.structs.replace(self, op=[case.op], ops=files).make_jobs()
+
+    def ops_files(self) -> tuple[OpsFile, ...]:
+        files = []
+        for path in dict.fromkeys(Path(name).expanduser().resolve() for name in self.ops):
+            with about(path):
+                files.append(OpsFile(path, read_text(path)))
+        return tuple(files)
+
+
+def _with_kernels(
+    specs: list[TargetSpec], ops: tuple[str, ...], *, named: bool
+) -> list[TargetSpec]:
+    """Of the default targets, those that can run one of these ops of the user's."""
+    able = [spec for spec in specs if any(map(target_for(spec).offers, ops))]
+    if not able:
+        keys = {key for op in ops if (own := OPS[op].own) for key in own.kernels}
+        raise UsageError(
+            f"There are kernels for {', '.join(sorted(keys))}, and none for"
+            f" {', '.join(spec.text for spec in specs) if named else 'a default target'}."
+        )
+    return specs if named else able
 
 
 def load_settings(folder: Path, **flags: Any) -> Settings:
     given = {
         name.replace("_", "-"): value for name, value in flags.items() if value not in (None, [])
     }
-    stored = _stored_settings(folder)
+    stored = _stored_settings(folder, "ops" in given)
     try:
         settings = msgspec.convert(stored | given, Settings)
     except msgspec.ValidationError as error:
@@ -121,7 +159,7 @@ def load_settings(folder: Path, **flags: Any) -> Settings:
     return settings
 
 
-def _stored_settings(folder: Path) -> dict[str, Any]:
+def _stored_settings(folder: Path, has_ops: bool) -> dict[str, Any]:
     paths = (parent / "pyproject.toml" for parent in (folder, *folder.parents))
     path = next((path for path in paths if path.is_file()), None)
     if path is None:
@@ -134,13 +172,23 @@ def _stored_settings(folder: Path) -> dict[str, Any]:
         table: dict[str, Any] = {}
         for key, value in document.items():
             name = key.lower().replace("_", "-")
-            name = name[:-1] if name[:-1] in LISTS and name.endswith("s") else name
+            if name != "ops" or not _names_files(value):  # It is also the plural of `op`.
+                name = name[:-1] if name[:-1] in LISTS and name.endswith("s") else name
             name = known_name("setting", name, Settings.__struct_encode_fields__)
             if name in table:
                 raise UsageError(f"{name} is set twice.")
             table[name] = _value(name, value, path.parent)
-        msgspec.convert(table, Settings).make_jobs()
+        settings = msgspec.convert(table, Settings)
+        # A flag may yet name the file that declares an op.
+        msgspec.structs.replace(
+            settings, op=[] if has_ops or settings.ops else settings.op, ops=[]
+        ).make_jobs()
     return table
+
+
+def _names_files(value: Any) -> bool:
+    names = value if isinstance(value, list) else [value]
+    return any(str(name).strip().lower().endswith(".py") for name in names)
 
 
 def _value(name: str, value: Any, root: Path) -> Any:
@@ -149,6 +197,10 @@ def _value(name: str, value: Any, root: Path) -> Any:
         value = [f"{target}={path}" for target, path in value.items()]
     if name in LISTS and isinstance(value, str):
         value = [value]
+    if name == "ops":
+        return [str(root / Path(str(path).strip()).expanduser()) for path in value]
+    if name == "target" and isinstance(value, list):
+        return [str(root / x) if isinstance(x, str) and ".py:" in x else x for x in value]
     if name == "python" and isinstance(value, list):
         entries = [str(entry).partition("=") for entry in value]
         return [f"{t}={root / Path(p).expanduser() if '/' in p else p}" for t, _, p in entries]

@@ -6,16 +6,17 @@ from collections.abc import Collection, Mapping, Sequence
 from typing import Any, ClassVar
 
 from fuzzspec.errors import TargetMistake, shortened
-from fuzzspec.model.case import Layout, Phase, Stride
+from fuzzspec.model.case import STRIDES, Layout, Phase, Stride
 from fuzzspec.model.dtypes import DTYPES
 from fuzzspec.model.plain_text import first_line
 from fuzzspec.ops import OPS, RELEASED_OPS
 from fuzzspec.ops.parts.call import Call
-from fuzzspec.program.scope import STRIDES, Specialisation
+from fuzzspec.ops.parts.contract import Kernel
+from fuzzspec.program.scope import Specialisation
 from fuzzspec.program.semantics import Semantics
 from fuzzspec.targets.limits import Limit
 from fuzzspec.targets.spec import TargetSpec
-from fuzzspec.targets.spelling import Body, Function, Spelling, argument_source
+from fuzzspec.targets.spelling import Body, Function, Spelling, argument_source, function_source
 
 NUMPY_DTYPES = tuple(dtype for dtype in DTYPES if dtype != "bfloat16")
 NUMPY_CACHE_POISON = """\
@@ -57,6 +58,13 @@ class Target(Semantics):
     broadcast_spellings: tuple[str, ...] = ()
     limits: Sequence[Limit] = ()
 
+    # An expression that gives the outputs of `{function}` at the list `{inputs}`, and then the
+    # gradients for the list `{cotangents}`, as two sequences.
+    gradients = ""
+    interprets_triton = False
+    recipes: tuple[str, ...] = ()  # Of values that suit it better than most.
+    must_refuse = True  # Whether a call that NumPy refuses has to raise.
+
     load = "{array}"  # From a NumPy array to the framework's tensor.
     read = "np.asarray({tensor})"
     preload = ""  # Imports that are safe to do once, before worker processes fork.
@@ -79,8 +87,11 @@ class Target(Semantics):
 
     def __init__(self, spec: TargetSpec) -> None:
         self.spec = spec
+        if self.gradients and self.phases == ("forward",):
+            self.phases = ("forward", "backward")
         self.version = spec.version
         self.probed_ops: Sequence[str] = tuple(OPS)
+        self.interpreted: set[str] = set()  # The ops whose kernels launch Triton's interpreter.
 
     @property
     def has_dynamic_shapes(self) -> bool:
@@ -94,7 +105,20 @@ class Target(Semantics):
     def has_op(self, op: str) -> bool:
         return op in self.probed_ops
 
+    @property
+    def framework(self) -> str:
+        """Its key in the `kernels` of a user's op."""
+        return (self.package or self.spec.name).lower()
+
+    def kernel_for(self, op: str) -> Kernel | None:
+        own = OPS[op].own
+        return own.kernels.get(self.framework) if own else None
+
     def offers(self, op: str) -> bool:
+        if op not in OPS:
+            own, compiles = OPS[op].own, self.specialisation != "nothing"
+            able = not (compiles and op in self.interpreted)
+            return bool(own and (not own.kernels or self.kernel_for(op))) and able
         return (op in RELEASED_OPS or op in self.more_ops) and self.has_op(op)
 
     def spellings(self, op: str) -> list[str]:
@@ -135,6 +159,10 @@ class Target(Semantics):
     def loader(self, dtype: str) -> str:
         return self.load
 
+    def constant(self, array: str, dtype: str) -> str:
+        """A tensor inside a program, from the source of a NumPy array."""
+        return self.loader(dtype).format(array=array)
+
     def reader(self, dtypes: set[str]) -> str:
         return self.read
 
@@ -168,6 +196,13 @@ class Target(Semantics):
             name = f"{type(self).__name__}.spell_{op}"
             raise TargetMistake(f"{name} returns {shortened(source)}, and not source as a string.")
         return source
+
+    def spell_kernel(self, step: Spelling) -> str:
+        """A call of the user's own function."""
+        op, given = step.call.op, (step.args, step.options)
+        args, options = given if op.family == "own" else op.arguments(*given)
+        keywords = [f"{name}={source}" for name, source in options.items()]
+        return f"kernel({', '.join([*map(argument_source, args), *keywords])})"
 
     def is_spelled(self, step: Spelling, via: str) -> bool:
         """A case from another target may ask for a spelling that this one lacks."""
@@ -238,7 +273,16 @@ class Target(Semantics):
 
     def invocation(self, body: Body) -> list[str]:
         """Lines that return the outputs and then the gradients, in a list."""
-        return [*body.lines, f"return [{body.returned}]"]
+        if not body.cotangents:
+            return [*body.lines, f"return [{body.returned}]"]
+        lines = [*body.lines, f"return [{body.returned}]"]
+        lists = (f"[{', '.join(names)}]" for names in (body.differentiated, body.cotangents))
+        both = self.gradients.format(function="forward", inputs=next(lists), cotangents=next(lists))
+        return [
+            *function_source("forward", body.differentiated, lines).splitlines(),
+            f"outputs, gradients = {both}",
+            "return [*outputs, *gradients]",
+        ]
 
     def calls_a_library(self, call: Call) -> bool:
         """Whether a compiled graph may hand the call on, and so raise only once it is built."""

@@ -1,6 +1,7 @@
 """`module:NAME`: any importable module with NumPy's function names, arguments and dtypes."""
 
 import keyword
+from collections.abc import Mapping, Sequence
 from importlib.machinery import PathFinder
 from pathlib import Path
 
@@ -29,24 +30,38 @@ class ModuleTarget(Target):
 
     def __init__(self, spec: TargetSpec) -> None:
         super().__init__(spec)
-        name = spec.backend
-        if not all(part.isidentifier() and not keyword.iskeyword(part) for part in name.split(".")):
-            raise UsageError(f"{spec.text!r} names no module. Write, for instance, module:numpy.")
+        self.imports = importing(spec.backend, spec, "module:numpy")
         if spec.version:
             raise UsageError(f"{spec.text!r}: a module takes no version. Use --python instead.")
-        self.imports = f"import {name} as xp"
-        here = str(Path.cwd())
-        found = PathFinder.find_spec(name.partition(".")[0], [here])
-        if found and found.origin:
-            self.imports = f"import sys\n\nsys.path.insert(0, {here!r})\n{self.imports}"
-        needs = {op: NEEDS.get(op, [op]) for op in OPS}
-        self.probe = (
-            "version = str(getattr(xp, '__version__', ''))\n"
-            "def has(owner, name, *rest):\n"
-            "    return hasattr(owner, name) and (not rest or has(getattr(owner, name), *rest))\n"
-            f"needs = {needs}\n"
-            "ops = [op for op in needs if all(has(xp, *name.split('.')) for name in needs[op])]"
-        )
+        self.probe = probe_for({op: NEEDS.get(op, [op]) for op in OPS}, spec.backend)
+
+    @property
+    def framework(self) -> str:
+        return self.spec.backend.lower()
 
     def siblings(self) -> list[str]:
         return []
+
+
+def importing(name: str, spec: TargetSpec, example: str) -> str:
+    """Source that imports the module as `xp`, from the current folder if it is there."""
+    if not all(part.isidentifier() and not keyword.iskeyword(part) for part in name.split(".")):
+        raise UsageError(f"{spec.text!r} names no module. Write, for instance, {example}.")
+    folders = [str(Path.cwd()), *[str(Path(spec.path).parent)] * bool(spec.path)]
+    for folder in folders:
+        found = PathFinder.find_spec(name.partition(".")[0], [folder])
+        if found and found.origin:
+            return f"import sys\n\nsys.path.insert(0, {folder!r})\nimport {name} as xp"
+    return f"import {name} as xp"
+
+
+def probe_for(needs: Mapping[str, Sequence[str]], versioned: str) -> str:
+    """An op is there if `xp` has each function that it needs."""
+    return (
+        "import sys\n"
+        f"version = str(getattr(sys.modules.get({versioned!r}), '__version__', ''))\n"
+        "def has(owner, name, *rest):\n"
+        "    return hasattr(owner, name) and (not rest or has(getattr(owner, name), *rest))\n"
+        f"needs = {needs}\n"
+        "ops = [op for op in needs if all(has(xp, *name.split('.')) for name in needs[op])]"
+    )

@@ -239,6 +239,13 @@ LIMITS: tuple[Limit, ...] = (
 
 HYBRID_LIMITS = (
     Limit(
+        "release 1 traces a user's kernel with symbols, which have no shape or dtype",
+        when=lambda call: call.op.own is not None,
+        message=r"_Symbol'? (object )?has no attribute '?(shape|dtype|ndim|size)",
+        until=(2, 0),
+        source="`_Symbol` in `mxnet/symbol/numpy/_symbol.py`",
+    ),
+    Limit(
         "a hybridized block takes few arrays as an index",
         ["getitem", "take"],
         lambda call: len(call.operands) > 1,

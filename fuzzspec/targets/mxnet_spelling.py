@@ -1,5 +1,6 @@
 """How MXNet writes each op."""
 
+from fuzzspec.errors import Unchecked
 from fuzzspec.model.wiring import normal_axes
 from fuzzspec.ops import OPS
 from fuzzspec.targets.base import Target
@@ -18,6 +19,12 @@ OUTS = {
 ONLY_FUNCTIONS_OF_SYMBOLS = (
     "abs all any copy matmul invert bitwise_and bitwise_or bitwise_xor".split()
 )
+# A kernel is written with `mx.np`, under whatever name, and release 1 has another for symbols.
+WITH_SYMBOLS = """\
+from unittest.mock import patch
+twins, scope = {id(mx.np): F.np, id(mx.npx): F.npx}, getattr(kernel, "__globals__", {})
+names = {name: twins[id(value)] for name, value in scope.items() if id(value) in twins}
+with patch.dict(scope, names), patch.multiple(mx, np=F.np, npx=F.npx):"""
 
 
 class MXNetSpelling(Target):
@@ -39,6 +46,17 @@ class MXNetSpelling(Target):
         if self.symbolic:
             return source.replace("mx.np", "F.np").replace("mx.nd.", "F.")
         return source
+
+    def spell_kernel(self, step: Spelling) -> str:
+        call = super().spell_kernel(step)
+        if not self.symbolic:
+            return call
+        return f"{WITH_SYMBOLS}\n    result = {call}\nresult"
+
+    def constant(self, array: str, dtype: str) -> str:
+        if self.hybrid:
+            raise Unchecked("a hybridized block takes no array that is made inside it")
+        return f'mx.np.array({array}, dtype="{dtype}", ctx=ctx)'
 
     def spell_moments(self, step: Spelling) -> str:
         axis, rank = step.call.step.axis, step.call.ranks[0]

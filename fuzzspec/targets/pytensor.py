@@ -124,6 +124,9 @@ class PyTensorTarget(PyTensorSpelling):
     def siblings(self) -> list[str]:
         return [backend for backend in MODES if backend != (self.linker or "numba")]
 
+    def constant(self, array: str, dtype: str) -> str:
+        return f"pt.constant({array})"
+
     def graph(self, body: Body) -> str:
         tensors = zip(body.inputs + body.cotangents, body.types + body.result_types, strict=False)
         lines = [
@@ -132,6 +135,8 @@ class PyTensorTarget(PyTensorSpelling):
         ]
         lines += [f'{name} = pt.lscalar("{name}")' for name in body.sizes]
         lines += body.lines
+        if not body.result_types:  # Only the user's kernel knows them.
+            lines += map("{} = {}.type()".format, body.cotangents, body.outputs)
         results = list(body.outputs)
         if body.cotangents:
             known = ", ".join(map("{}: {}".format, body.outputs, body.cotangents))

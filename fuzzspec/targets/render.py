@@ -2,18 +2,20 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
 
 from fuzzspec.model.arrays import axis_order, overlap_index, view_index
 from fuzzspec.model.case import Case, Input, Layout
 from fuzzspec.model.lengths import Shape, size_names
 from fuzzspec.ops.parts.call import Call
+from fuzzspec.ops.parts.contract import KEYWORDS
 from fuzzspec.ops.parts.options import Lengths
 from fuzzspec.program.aliases import written_inputs
 from fuzzspec.program.calls import stated_shapes
 from fuzzspec.targets.base import Target
 from fuzzspec.targets.spelling import Body, Spelling, function_source, slice_source
+from fuzzspec.targets.triton import INTERPRETER
 
 
 class Source(NamedTuple):
@@ -33,12 +35,13 @@ class Parts(NamedTuple):
     sizes: tuple[str, ...]
     dtypes: set[str]  # All that a result can have.
     steps_by_line: dict[str, set[int]]
+    kernel: str = ""  # Source that defines the user's.
 
 
 def render(parts: Parts, target: Target, invocation: list[str] | None = None) -> Source:
     lines = parts.views + (invocation or target.invocation(parts.body))
     return Source(
-        target.graph(parts.body),
+        "\n\n".join(filter(None, [parts.kernel, target.graph(parts.body)])),
         function_source("run", [*parts.arrays, *parts.sizes], lines),
         tuple(map(target.loader, parts.arrays.values())),
         target.reader(parts.dtypes),
@@ -48,8 +51,15 @@ def render(parts: Parts, target: Target, invocation: list[str] | None = None) ->
     )
 
 
-def parts_of(case: Case, calls: Sequence[Call], target: Target) -> Parts:
-    lines = _lines(case, calls, target)
+def parts_of(
+    case: Case, calls: Sequence[Call], target: Target, recorded: Sequence[str] = ()
+) -> Parts:
+    """`recorded` holds the lines of a user's op that has no kernel."""
+    kernel = target.kernel_for(case.op)
+    lines = [
+        (line, {0}) for line in recorded or (kernel and _kernel_lines(case, calls[0], target)) or ()
+    ]
+    lines = lines or _lines(case, calls, target)
     body = _body(case, calls, [line for line, _ in lines])
     steps_by_line: dict[str, set[int]] = {}
     for line, steps in lines:
@@ -62,11 +72,41 @@ def parts_of(case: Case, calls: Sequence[Call], target: Target) -> Parts:
         for name in sorted(inputs, key=lambda name: name in owners)
         if (view := _view(name, inputs, case, target)) != name
     ]
+    views += _cotangent_view(case, calls[-1], body, target)
     stretched = [x.shape for x in case.inputs if "zero" in x.layout.strides]
     sizes = tuple(dict.fromkeys([*body.sizes, *_sizes_in(stretched, case)]))
     arrays = owners | dict(zip(body.cotangents, calls[-1].result_dtypes, strict=False))
     dtypes = {*arrays.values(), *(call.dtype for call in calls)}
-    return Parts(body, views, arrays, sizes, dtypes, steps_by_line)
+    prelude = INTERPRETER * (case.op in target.interpreted) + (kernel.source if kernel else "")
+    return Parts(body, views, arrays, sizes, dtypes, steps_by_line, prelude)
+
+
+def _kernel_lines(case: Case, call: Call, target: Target) -> list[str]:
+    assert call.op.own
+    args, given = list(map(str, call.step.args)), call.step.options
+    options = dict(text.split("=", 1) for text in given.get(KEYWORDS, ()))
+    if call.op.own.rule is None:
+        options, returned = (
+            _option_sources(call, given, case, target),
+            [x.name for x in call.op.results],
+        )
+    else:
+        returned = list(call.op.own.returned)
+    result = ", ".join(returned)
+    *lines, expression = target.spell_kernel(Spelling(call, args, options, result)).split("\n")
+    return [*lines, f"{result} = {expression}"]
+
+
+def _cotangent_view(case: Case, call: Call, body: Body, target: Target) -> list[str]:
+    if not (case.cotangent and body.cotangents and call.shape):
+        return []
+    name, layout = body.cotangents[0], case.cotangent.layout_for(len(call.shape))
+    view = _indexed(name, layout, view_index(layout), target)
+    if case.cotangent.layout == "zero":
+        view = target.broadcast_view(
+            f"{name}[{', '.join([':1'] * len(call.shape))}]", f"{name}.shape"
+        )
+    return [f"{name} = {view}"] * (view != name)
 
 
 def _body(case: Case, calls: Sequence[Call], lines: list[str]) -> Body:
@@ -85,7 +125,7 @@ def _body(case: Case, calls: Sequence[Call], lines: list[str]) -> Body:
         cotangents=[] if case.phase == "forward" else [f"d_{name}" for name in outputs],
         phase=case.phase,
         types=[(x.dtype, _static_shape(x.shape, case)) for x in case.inputs],
-        result_types=[(dtype, shape) for dtype in last.result_dtypes],
+        result_types=[] if last.op.own else [(dtype, shape) for dtype in last.result_dtypes],
         ragged=any(call.is_ragged for call in calls),
     )
 
@@ -102,15 +142,8 @@ def _lines(case: Case, calls: Sequence[Call], target: Target) -> list[tuple[str,
     inlined_steps: dict[object, set[int]] = {}
     for at, call in enumerate(calls):
         result, into = ", ".join(outputs if call is calls[-1] else call.names), call.step.into
-        options = {
-            name: target.shape_source(_shape_source(value, case))
-            if isinstance(call.op.options[name], Lengths)
-            else target.option_source(name, call.op.options[name].for_call(value))
-            for name, value in target.options_of(call).items()
-            if name != "via" or call.op.family == "broadcast"
-        }
         args = [inlined.get(arg, str(arg)) for arg in call.step.args]
-        *lines, expression = target.spell(Spelling(call, args, options, result)).split("\n")
+        *lines, expression = spelled(call, args, result, case, target)
         steps = {at}.union(*(inlined_steps.get(arg, ()) for arg in call.step.args))
         # A view that is not given a name is a temporary, which the framework must keep alive.
         short = len(expression) < 60 and not lines
@@ -123,6 +156,24 @@ def _lines(case: Case, calls: Sequence[Call], target: Target) -> list[tuple[str,
             lines.append(f"{result} = {expression}")
         found += [(line, steps) for line in lines]
     return found
+
+
+def spelled(call: Call, args: list[str], result: str, case: Case, target: Target) -> list[str]:
+    """Any lines that the step needs first, and then an expression for its result."""
+    options = _option_sources(call, target.options_of(call), case, target)
+    return target.spell(Spelling(call, args, options, result)).split("\n")
+
+
+def _option_sources(
+    call: Call, options: Mapping[str, Any], case: Case, target: Target
+) -> dict[str, str]:
+    return {
+        name: target.shape_source(_shape_source(value, case))
+        if isinstance(call.op.options[name], Lengths)
+        else target.option_source(name, call.op.options[name].for_call(value))
+        for name, value in options.items()
+        if name != "via" or call.op.family == "broadcast"
+    }
 
 
 def _view(name: str, inputs: dict[str, Input], case: Case, target: Target) -> str:

@@ -2,14 +2,16 @@
 
 import re
 from dataclasses import dataclass
+from pathlib import Path
 
 from fuzzspec.errors import UsageError
 
 _GRAMMAR = re.compile(
-    r"(?P<name>[\w-]+)(?::(?!gpu(?:@|$))(?P<backend>[\w.]+))?(?P<gpu>:gpu)?"
+    r"(?:(?P<path>.+\.py):(?P<kind>\w+)|(?P<name>[\w-]+))(?::(?!gpu(?:@|$))(?P<backend>[\w.]+))?(?P<gpu>:gpu)?"
     r"(?:@(?P<version>\d[a-z\d.+]*))?",
     re.IGNORECASE,
 )
+OF_A_MODULE = ("module", "array-api")  # A module's name keeps its case, as Python's imports do.
 
 
 @dataclass(frozen=True)
@@ -20,6 +22,7 @@ class TargetSpec:
     gpu: bool = False
     version: str = ""
     python: str = ""  # An interpreter that the user named.
+    path: str = ""  # Of the file that holds its class. `name` then leaves out the folder.
 
     @property
     def unversioned(self) -> str:
@@ -35,9 +38,12 @@ def parse_spec(text: str) -> TargetSpec:
     if not match:
         raise UsageError(
             f"Cannot read the target {text!r}. Write NAME[:BACKEND][:gpu][@VERSION], "
-            "such as torch:compile or mxnet@2.0.0b1."
+            "such as torch:compile or mxnet@2.0.0b1, or FILE.py:CLASS."
         )
-    name, backend = match["name"].lower(), match["backend"] or ""
-    if name != "module":  # A module's name keeps its case, as Python's imports do.
+    path = Path(match["path"] or "").expanduser()
+    name = f"{path.name}:{match['kind']}" if match["path"] else match["name"].lower()
+    backend, version = match["backend"] or "", (match["version"] or "").lower()
+    if name not in OF_A_MODULE:
         backend = backend.lower()
-    return TargetSpec(text, name, backend, bool(match["gpu"]), (match["version"] or "").lower())
+    place = str(path.absolute()) if match["path"] else ""
+    return TargetSpec(text, name, backend, bool(match["gpu"]), version, path=place)

@@ -75,6 +75,7 @@ class TorchTarget(TorchSpelling):
         self.device = "cuda" if spec.gpu else ""
         self.imports = "import torch"
         self.compiled = spec.backend == "compile"
+        self.interprets_triton = not spec.gpu
         if spec.gpu:
             self.imports += "\n" + GPU_SETUP
             self.probe += GPU_PROBE

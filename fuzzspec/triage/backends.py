@@ -2,8 +2,9 @@
 
 from dataclasses import replace
 
-from fuzzspec.errors import TargetUnavailable, Unchecked
+from fuzzspec.errors import Unchecked, UsageError
 from fuzzspec.execution.case_runner import CaseRunner
+from fuzzspec.execution.own_kernels import try_kernels
 from fuzzspec.model.case import Case
 from fuzzspec.model.report import FAILS_TOO
 
@@ -16,9 +17,10 @@ def other_backends(runner: CaseRunner, case: Case) -> dict[str, str]:
         sibling = replace(spec, backend=backend, gpu=False, python=started.python, version="")
         sibling = replace(sibling, text=sibling.canonical)
         try:
+            try_kernels(started.peers.get(sibling), [case.op], runner.job.timeout)
             with CaseRunner(started.peers.get(sibling), runner.job) as other:
                 outcomes = other.run(case, repeats=runner.study.repeats)
-        except (TargetUnavailable, Unchecked) as reason:
+        except (UsageError, Unchecked) as reason:
             answers[sibling.text] = f"not run: {reason}"
             continue
         failure = next((outcome.failure for outcome in outcomes if outcome.failure), None)

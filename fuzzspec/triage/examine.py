@@ -65,6 +65,7 @@ def _edits(prepared: PreparedCase, needs: tuple[str, ...]) -> Iterator[Case]:
     case, calls = prepared.case, prepared.program.calls
     yield with_inputs(case, values=COUNTING)
     yield from inputs.plainer_layouts(case)
+    yield from inputs.plainer_cotangents(case)
     yield from options.plainer_options(prepared)
     yield from lengths.not_empty(case)
     yield from steps.unshared(case)

@@ -86,6 +86,7 @@ def explain(runner: CaseRunner, claims: Claims, case: Case, look: str) -> Explan
     if symptom.endswith(WRONG_DTYPE):  # Lengths only decide whether a step is optimised away.
         needs = [trait for trait in needs if not trait.startswith("~")]
     ops = tuple(op for op in OPS if evidence.any_consumer or op in {*evidence.ops, case.op})
+    ops += (case.op,) * (case.op not in OPS)
     looks = (ANY_LOOK,) if ANY_LOOK in evidence.looks else tuple(evidence.looks)
     conditions = Conditions(ops, case.phase, symptom, tuple(needs), dtypes, looks)
     return Explanation(conditions, evidence, sentences, describe(nearest) if nearest else "")

@@ -23,6 +23,7 @@ from fuzzspec.triage.backends import other_backends
 from fuzzspec.triage.blame import earlier_failure
 from fuzzspec.triage.confirm import LatestCalls, confirm, with_fewer_earlier_calls, with_history
 from fuzzspec.triage.explain import explain
+from fuzzspec.triage.hints import contract_hints
 from fuzzspec.triage.inquiry import Inquiry, Listing, Stage
 from fuzzspec.triage.moves.steps import fewer_steps
 from fuzzspec.triage.neighbours import relatives
@@ -257,13 +258,14 @@ class _Investigation:
         if same:
             inquiry.learned = same[1]
             raise _Duplicate(same[0])
+        hints = contract_hints(runner, case, explanation.evidence)
         inquiry.finding = findings.revised(
             runner,
             inquiry.finding,
             id=finding_id(runner.job.spec, case.op, explanation.conditions, ids),
             shrunk=not inquiry.cut_short,
             conditions=[explanation.conditions],
-            explanation=explanation.sentences + inquiry.finding.explanation,
+            explanation=explanation.sentences + inquiry.finding.explanation + hints,
             nearest_passing=explanation.nearest_passing,
         )
         inquiry.stage = "running the repro of" if runner.started.isolates else "closed"
@@ -272,7 +274,7 @@ class _Investigation:
         inquiry, target = self.inquiry, self.runner.started.target
         assert inquiry.finding
         inquiry.finding = findings.with_failing_repro(self.runner, inquiry.finding, inquiry.case)
-        has_others = target.spec.gpu or target.siblings()
+        has_others = (target.spec.gpu or target.siblings()) and self.runner.job.tries_other_backends
         inquiry.stage = "trying other backends with" if has_others else "closed"
 
     def _try_backends(self) -> None:

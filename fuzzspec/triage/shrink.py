@@ -2,6 +2,7 @@
 
 import contextlib
 from collections.abc import Callable, Iterable
+from itertools import takewhile
 
 from msgspec.structs import replace
 
@@ -46,6 +47,7 @@ SIMPLIFICATIONS: tuple[Move, ...] = (
     named,
     lambda prepared: lengths.not_empty(prepared.case),
     lambda prepared: inputs.plainer_layouts(prepared.case),
+    lambda prepared: inputs.plainer_cotangents(prepared.case),
     options.plainer_options,
     lambda prepared: inputs.plainer_dtypes(prepared.case, ["float32"]),
     lambda prepared: inputs.unconfined(prepared.case),
@@ -70,7 +72,7 @@ class Shrinker:
 
     def shrink(self, relatives: Callable[[str], Iterable[str]] = lambda op: ()) -> None:
         def plainer_op(prepared: PreparedCase) -> Iterable[Case]:
-            before = list(OPS)[: list(OPS).index(prepared.case.op)]
+            before = takewhile(prepared.case.op.__ne__, OPS)
             wanted = set(relatives(prepared.case.op)) & set(self.runner.job.ops)
             yield from options.with_op(prepared, filter(wanted.__contains__, before))
             yield from steps.plainer_consumers(prepared.case, self.runner.job.ops)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import linecache
 import re
+import sys
 import traceback
 import warnings
 from collections import OrderedDict
@@ -163,6 +164,7 @@ class Runner:
         with warnings.catch_warnings(record=True) as caught:
             warnings.simplefilter("always")
             exec(compile(graph, name, "exec"), namespace)
+        sys.path[:] = dict.fromkeys(sys.path)  # Each graph of a user's kernel adds its folders.
         for warning in caught:
             if "object mode" in str(warning.message):
                 namespace["fuzzspec_fallback"] = "part of the graph ran in Numba's object mode"

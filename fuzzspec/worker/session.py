@@ -29,6 +29,7 @@ from fuzzspec.worker.replies import (
 )
 
 COMPILE_SECONDS = 60
+IMPORTING = r"importlib\._bootstrap"  # A user's kernel may take long to import.
 ENDS_WITH = "the process ends with "
 GARBLED = "the call writes to a file descriptor that it does not own"
 
@@ -127,7 +128,9 @@ class Session:
             with contextlib.suppress(TimeoutError):
                 return self._line.receive(timeout, Returned, Raised, Done)
             stack = self._stack()
-            compiling = bool(self._compiler_frames and re.search(self._compiler_frames, stack))
+            compiling = bool(
+                re.search("|".join(filter(None, [self._compiler_frames, IMPORTING])), stack)
+            )
             if compiling and time.monotonic() - began > COMPILE_SECONDS:
                 raise TimeoutError("compiling")
             if not (compiling or was_compiling):

@@ -37,7 +37,7 @@ def _trace(x: Any, **options: int) -> Any:
     return np.sum(np.diagonal(x, **options), -1)
 
 
-def _blurred(x: Any, share: float, room: float = 1) -> Any:
+def blurred(x: Any, share: float, room: float = 1) -> Any:
     """For a kernel that first multiplies each element, by no more than `room`."""
     own, size = x.estimate, np.abs(x.estimate.value)
     error = np.where(size * room > x.precision.largest, UNJUDGED, share * size)
@@ -49,7 +49,7 @@ def _blurred(x: Any, share: float, room: float = 1) -> Any:
 def _diff(x: Any, n: int = 1, axis: int = -1) -> Any:
     before = (slice(None),) * (axis % x.ndim)
     if n > 1 and x.inexact:  # It may be one sum, with binomial weights.
-        x = _blurred(x, (n + 1) * x.precision.eps, 2.0**n)
+        x = blurred(x, (n + 1) * x.precision.eps, 2.0**n)
     for _ in range(n):
         later, earlier = x[*before, 1:], x[*before, :-1]
         x = later != earlier if x.estimate.dtype == "bool" else later - earlier
@@ -110,7 +110,7 @@ def _norm(x: Any, ord: Any = None, axis: Any = None, keepdims: bool = False) -> 
     if not x.size and ord not in (None, 0, 1, 2, "fro"):
         raise Unchecked("nothing has no agreed norm of this order")
     if ord != 0 and not (len(axes) == 1 and ord in (np.inf, -np.inf)):
-        sizes = _blurred(sizes, x.precision.unit)  # A kernel may divide by the largest first.
+        sizes = blurred(sizes, x.precision.unit)  # A kernel may divide by the largest first.
     if ord in (None, "fro") or (len(axes), ord) == (1, 2):
         norm = np.sqrt(np.sum(sizes * sizes, axes, keepdims=True))
     elif len(axes) == 2:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from fuzzspec.model.dtypes import Array
-from fuzzspec.oracles.estimate import UNJUDGED, Estimate, is_tame, judged_unless, unjudged
+from fuzzspec.oracles.estimate import UNJUDGED, Estimate, is_tame, judged_unless, overlaid, unjudged
 from fuzzspec.oracles.linear import multiplied
 from fuzzspec.oracles.rules.reducing import Axes, Reduction, unless_unknown
 from fuzzspec.oracles.traced import RULES, Traced
@@ -22,15 +22,13 @@ def _extreme(
     if operand.error is not None and not x.inexact:
         result = unless_unknown(result, operand, axes)
     elif operand.error is not None:
-        error = np.where(_contenders(operand, axes, sign), operand.error, 0).max(
-            axes, keepdims=True
-        )
+        error = np.where(contenders(operand, axes, sign), operand.error, 0).max(axes, keepdims=True)
         result.error = np.where(np.isfinite(result.value), error, 0.0)
         result = unless_unknown(result, operand, axes)
     return over.result(result, partial(_gradient, over, sign))
 
 
-def _contenders(operand: Estimate, axes: Axes, sign: int) -> Array:
+def contenders(operand: Estimate, axes: Axes, sign: int) -> Array:
     """The elements that could be the extreme."""
     value, error = sign * operand.value, operand.errors()
     return value + error >= (value - error).max(axes, keepdims=True)
@@ -39,9 +37,10 @@ def _contenders(operand: Estimate, axes: Axes, sign: int) -> Array:
 def _gradient(over: Reduction, sign: int, g: Traced) -> Estimate:
     """Ties are decided among the values that the forward pass saw."""
     x, axes, precision, ties = over.operand, over.axes, g.precision, g.arithmetic.ties
-    if not is_tame(x):
+    masked = (sign * x.value == -np.inf) & ~x.unknown()  # As attention does to what it hides.
+    if not is_tame(overlaid(x, masked, 0.0, 0.0)) or masked.all(axes).any():
         return unjudged(g.estimate)
-    winners = _contenders(x, axes, sign)
+    winners = contenders(x, axes, sign)
     count = winners.sum(axes, keepdims=True)
     share = winners / (1 if ties == "whole" else count)
     undecided = (count > 1) & (
@@ -80,7 +79,7 @@ def _position(
     if not x.inexact:
         return x.derived(judged_unless(operand.unknown().any(axis, keepdims=keepdims), index))
     lines = operand.moved(np.ravel if axis is None else lambda a: np.moveaxis(a, axis, -1))
-    possible = _contenders(lines, (-1,), sign)
+    possible = contenders(lines, (-1,), sign)
     inexact = (possible & (lines.errors() > 0)).any(-1, keepdims=True)
 
     def admits(actual: Array) -> Array:

@@ -65,7 +65,7 @@ def _log1p(z: Array) -> Array:
     return np.where(np.abs(z) < 0.5, small, np.log1p(z))
 
 
-def _of_one(function: Any, x: Traced) -> Traced:
+def of_one(function: Any, pull: Formula, x: Traced) -> Traced:
     x = x.in_floats()
     operand = x.estimate
     result = smooth(_log1p if function is np.log1p else function, [operand], x.arithmetic)
@@ -80,12 +80,11 @@ def _of_one(function: Any, x: Traced) -> Traced:
         result = overlaid(result, pole | (far & periodic), result.value, error)
     # Those that pass through the origin keep the sign of a zero.
     result.signed = operand.signed and function(0.0) == 0
-    pull = PULLBACKS[function]
     return x.derived(result, (x, lambda g: pull(g, g.constant(operand), g.constant(result))))
 
 
 _PERIODIC = np.sin, np.cos, np.tan, np.sinh, np.cosh, np.tanh, np.exp, np.exp2, np.expm1
-RULES.update({function: partial(_of_one, function) for function in PULLBACKS})
+RULES.update({function: partial(of_one, function, pull) for function, pull in PULLBACKS.items()})
 
 
 def _of_two(function: Any, a: Traced, b: Traced, result: Estimate, doubt: Any) -> Traced:

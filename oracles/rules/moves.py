@@ -70,11 +70,11 @@ def plain(argument: Any) -> Any:
     return require_exact(argument.estimate) if isinstance(argument, Traced) else argument
 
 
-def _first_moved(function: Move, x: Traced, *args: Any, **options: Any) -> Traced:
+def first_moved(function: Move, x: Traced, *args: Any, **options: Any) -> Traced:
     return moved(lambda array: function(array, *plain(args), **options), x)
 
 
-RULES.update({function: partial(_first_moved, function) for function in MOVES})
+RULES.update({function: partial(first_moved, function) for function in MOVES})
 
 
 @rule(np.broadcast_to)

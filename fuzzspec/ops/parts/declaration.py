@@ -8,6 +8,7 @@ from typing import Any, Literal, NamedTuple
 from fuzzspec.model.case import Stride
 from fuzzspec.model.step import Argument, Step
 from fuzzspec.ops.parts.call import Call
+from fuzzspec.ops.parts.contract import Own
 from fuzzspec.ops.parts.domains import ANY, Domain
 from fuzzspec.ops.parts.options import Option, Via
 from fuzzspec.ops.parts.shape_rules import ShapeRule
@@ -22,6 +23,7 @@ Family = Literal[
     "view",
     "copy",
     "constant",
+    "own",
 ]
 MOVING = ("broadcast", "view", "copy")
 # The dtype that a step computes in: its operands' common one, or the first one's. Where that is
@@ -81,6 +83,7 @@ class Op:
     leaves: Stride | None = None  # The layout of an input that can stand in for its result.
     plain_consumer: tuple[Argument, ...] | None = None  # Its other operands, if shrinking may
     # put it in place of a last step that only reveals an earlier one's fault.
+    own: Own | None = None  # Of an op that a user declares, or gives a kernel for.
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "options", {**self.options, "via": Via()})

@@ -1,11 +1,14 @@
 """What an operand may hold."""
 
-from collections.abc import Mapping, Sequence
+import math
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from fuzzspec.model.case import Condition
-from fuzzspec.model.dtypes import INEXACT, KIND, bits, extremes
+from fuzzspec.model.dtypes import INEXACT, KIND, bits, extremes, next_after, rounded_to
 from fuzzspec.model.lengths import Length, Shape, product_of
 
 Options = Mapping[str, Any]
@@ -56,6 +59,38 @@ class Range(Domain):
 class WholeRange(Range):
     kinds: str = "i"
     steering_dtype = "int64"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Between(Domain):
+    """A user's range. It has both of its ends, and no value may be rounded out of it."""
+
+    low: float
+    high: float
+
+    def holding(self, options: Options, shapes: Sequence[Shape], dtype: str) -> Holding:
+        least, most = map(float, extremes(dtype))
+        ends = np.clip([self.low, self.high], least, most)
+        if dtype not in INEXACT:
+            whole = math.ceil(ends[0]), min(math.floor(ends[1]) + 1.0, math.nextafter(most, 0))
+            return Holding(dtype, whole if dtype != "bool" else None)
+        rounded = rounded_to(ends, dtype)
+        outside = [rounded[0] < ends[0], rounded[1] > ends[1]]
+        low, high = np.where(outside, next_after(rounded, ends[::-1], dtype), rounded).tolist()
+        return Holding(dtype, (low, max(high, low)))
+
+
+@dataclass(frozen=True, kw_only=True)
+class Position(Domain):
+    """A user's index, which counts from the start of the axis with this name."""
+
+    axis: str
+    lengths_in: Callable[[Sequence[Shape]], Mapping[Any, Length]]
+    kinds: str = "i"
+    steering_dtype = "int64"
+
+    def holding(self, options: Options, shapes: Sequence[Shape], dtype: str) -> Holding:
+        return Holding("int64", (0, self.lengths_in(shapes)[self.axis]))
 
 
 @dataclass(frozen=True)

@@ -60,6 +60,20 @@ def index_source(index: str, arrays: Sequence[str]) -> str:
     return ", ".join(next(left) if x in ARRAYS else x.capitalize() for x in index.split(","))
 
 
+def index_text(key: Sequence[Any], arrays: Iterator[str]) -> str:
+    """The reverse of `key_of`. `arrays` gives the letter of each array in turn."""
+
+    def text(item: Any) -> str:
+        if isinstance(item, slice):
+            ends = ("" if end is None else str(end) for end in (item.start, item.stop, item.step))
+            return ":".join(ends).removesuffix(":")
+        if item is None or item is Ellipsis:
+            return "none" if item is None else "..."
+        return str(item) if isinstance(item, int) else next(arrays)
+
+    return ",".join(map(text, key))
+
+
 def has_new_axis_or_ellipsis(index: str) -> bool:
     return not {"none", "..."}.isdisjoint(index.split(","))
 

@@ -1,18 +1,18 @@
 """Plainer or other layouts, dtypes and values."""
 
 from collections.abc import Iterator, Sequence
+from itertools import takewhile
 
 import numpy as np
 from msgspec.structs import replace
 
 from fuzzspec.execution.prepared import PreparedCase
 from fuzzspec.model.arrays import range_fits
-from fuzzspec.model.case import COUNTING, PLAIN_LAYOUT, Case, Layout, Number, Recipe
+from fuzzspec.model.case import COUNTING, PLAIN_LAYOUT, STRIDES, Case, Layout, Number, Recipe
 from fuzzspec.model.dtypes import DTYPES, INEXACT, KIND, extremes, rounded_to
 from fuzzspec.model.recipes import RECIPES, flat_values, literals_of, parsed_literals
 from fuzzspec.program.calls import steering_values
 from fuzzspec.program.editing import with_input, with_inputs, with_step
-from fuzzspec.program.scope import STRIDES
 from fuzzspec.triage.moves.elements import repeats_one_element
 
 FEW_VALUES = 16
@@ -57,7 +57,18 @@ def plainer_layouts(case: Case) -> Iterator[Case]:
             yield with_input(case, at, layout=Layout(order, tuple(moved)))
 
 
+def plainer_cotangents(case: Case) -> Iterator[Case]:
+    if given := case.cotangent:
+        yield replace(case, cotangent=None)
+        for layout in takewhile(given.layout.__ne__, ("dense", "transposed")):
+            yield replace(case, cotangent=replace(given, layout=layout))
+        for recipe in PLAIN_VALUES[: min(_plainness(given.values), len(_WHOLE))]:
+            yield replace(case, cotangent=replace(given, values=recipe))
+
+
 def other_layouts(case: Case) -> Iterator[Case]:
+    if given := case.cotangent:
+        yield from (replace(case, cotangent=replace(given, layout=x)) for x in ("step", "zero"))
     for at, operand in enumerate(case.inputs):
         shape = case.concrete(operand.shape)
         if max(shape, default=0) < 2 or any(x.overlaps for x in case.inputs):

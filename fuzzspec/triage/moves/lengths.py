@@ -1,5 +1,6 @@
 """Shorter and longer axes."""
 
+from bisect import bisect
 from collections.abc import Iterator
 from itertools import permutations
 
@@ -43,7 +44,7 @@ def shorter(prepared: PreparedCase) -> Iterator[Case]:
     for group in [(at,) for at in longest_first] + sorted(g for g in equal if len(g) > 1):
         old = sizes[group[0]]
         closer = [old - (old >> shift) for shift in range(1, old.bit_length())]
-        for length in [edge for edge in EDGES if edge < old] + closer:
+        for length in _declared_below(prepared, old) + [x for x in EDGES if x < old] + closer:
             yield with_sizes(case, dict.fromkeys(group, length))
             if length <= 3 or (length in closer and not plain):
                 yield from _cropped(prepared, group, length)
@@ -54,6 +55,14 @@ def shorter(prepared: PreparedCase) -> Iterator[Case]:
     for one, other in permutations(range(len(sizes)), 2):
         if min(sizes[one], sizes[other]) > 1 and sizes[one] * sizes[other] > 16:
             yield with_sizes(case, {one: sizes[one] * sizes[other], other: 1})
+
+
+def _declared_below(prepared: PreparedCase, old: int) -> list[int]:
+    own = prepared.program.calls[-1].op.own
+    lists = (
+        x[bisect(x, 0) : bisect(x, old - 1)] for x in (own.contract.sizes.values() if own else ())
+    )
+    return [x[at] for x in lists if x for at in (0, len(x) // 2, -1)]
 
 
 def _cropped(prepared: PreparedCase, group: tuple[int, ...], length: int) -> Iterator[Case]:

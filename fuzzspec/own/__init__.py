@@ -1,0 +1,1 @@
+"""Users' own ops: from a decorated NumPy function to an op like any other."""

@@ -1,0 +1,39 @@
+"""Libraries whose arrays `asarray` alone would make of one plain block, or that need a wrapper."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from fuzzspec.targets.limits import Limit
+
+
+class Library(NamedTuple):
+    imports: str = ""
+    preload: str = ""
+    load: str = ""
+    read: str = ""
+    recipes: tuple[str, ...] = ()
+    large: bool = True
+    limits: Sequence[Limit] = ()
+
+
+LIBRARIES = {
+    "dask.array": Library(
+        "import array_api_compat.dask.array as xp\nimport dask.array as da",
+        "import array_api_compat.dask.array",
+        "da.from_array({array}, chunks=[n // 3 + 1 for n in {array}.shape])",
+        "np.asarray({tensor}.compute(scheduler='sync'))",
+    ),
+    "sparse": Library(
+        "import sparse as xp",
+        "import sparse",
+        "xp.COO.from_numpy({array}, fill_value={array}.dtype.type(0))",
+        "np.asarray({tensor}.todense() if hasattr({tensor}, 'todense') else {tensor})",
+        recipes=("sparse", "sparse", "ties"),
+    ),
+    "torch": Library(
+        "import array_api_compat.torch as xp", "import torch", read="{tensor}.numpy(force=True)"
+    ),
+    "cupy": Library("import array_api_compat.cupy as xp", read="{tensor}.get()"),
+    "array_api_strict": Library(preload="import array_api_strict"),
+    "numpy": Library(read="np.asarray({tensor})"),
+}

@@ -1,0 +1,65 @@
+"""Source that runs a user's Triton kernel without a GPU, in Triton's interpreter."""
+
+from fuzzspec.targets.limits import Limit
+
+SWITCH = """\
+import os
+
+os.environ["TRITON_INTERPRET"] = "1"
+"""
+INTERPRETER = f"""{SWITCH}
+import math
+
+import triton.language as tl
+from triton.language.extra import libdevice
+from triton.language.extra.cuda import libdevice as cuda_libdevice
+from triton.runtime.interpreter import TensorHandle
+
+
+def through_numpy(function):
+    def call(x, *more, **_):
+        more = [y.handle.data if hasattr(y, "handle") else getattr(y, "value", y) for y in more]
+        values = np.asarray(function(x.handle.data.astype(float), *more), x.handle.data.dtype)
+        return tl.tensor(TensorHandle(values, x.handle.dtype), x.type)
+
+    return call
+
+
+# The interpreter has no libdevice.
+shims = {{"rsqrt": lambda x: x**-0.5, "pow": np.power, "fast_expf": np.exp, "fast_logf": np.log}}
+shims.update((name, np.vectorize(getattr(math, name), "d")) for name in ("erf", "erfc"))
+for name in "exp exp2 expm1 log log2 log10 log1p sqrt cbrt sin cos tan sinh cosh tanh".split():
+    shims[name] = getattr(np, name)
+for name in "floor ceil trunc rint fmod hypot copysign".split():
+    shims[name] = getattr(np, name)
+for name in "sin cos tan tan2 sinh cosh tanh".split():
+    shims["a" + name] = getattr(np, "arc" + name)
+for name, function in shims.items():
+    setattr(libdevice, name, through_numpy(function))
+    setattr(cuda_libdevice, name, through_numpy(function))
+
+"""
+IS_LOADED = """
+import sys
+
+gaps = [name for name in sys.modules if name == "triton.runtime.interpreter"]
+"""
+# It also forgets the launch, for the sake of the next kernel.
+WAS_LAUNCHED = f"""{IS_LOADED}
+if gaps:
+    builder = sys.modules[gaps[0]].interpreter_builder
+    gaps += ["launched"] * bool(vars(builder).pop("grid_dim", None))
+"""
+GAPS = Limit(
+    "Triton's interpreter lacks something that the kernel uses",
+    message=r"(?s)^InterpreterError.*(NotImplementedError|not supported in interpreter)",
+)
+
+
+def note_about(ops: str, compiled: bool) -> str:
+    if compiled:
+        return f"The Triton kernels of {ops} did not run under torch.compile, which needs a GPU."
+    return (
+        f"The Triton kernels of {ops} ran in Triton's interpreter, on the CPU. That checks their"
+        " indexing, masks and arithmetic, but not bfloat16, Triton's compiler or races."
+    )

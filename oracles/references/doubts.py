@@ -1,0 +1,60 @@
+"""Where a reference makes one choice, and a kernel with an equal formula may make another."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from fuzzspec.oracles.estimate import UNJUDGED, anywhere, judged_unless, overlaid
+from fuzzspec.oracles.rules.extremes import contenders
+from fuzzspec.oracles.traced import Traced
+
+_ORDERINGS = np.less, np.less_equal, np.greater, np.greater_equal
+_SIGNS: dict[Any, int] = {np.argmax: 1, np.argmin: -1}
+
+
+def with_doubts(
+    function: Any, result: Traced, args: Sequence[Any], options: Mapping[str, Any]
+) -> Traced:
+    if function in _ORDERINGS:
+        _note_kinks(args)
+    elif function in _SIGNS and args[0].inexact and args[0].estimate.error is not None:
+        return _unless(_near_ties(_SIGNS[function], *args, **options), result)
+    elif function is np.argsort:
+        return _unless(_open_order(*args, **options), result)
+    elif result.inexact and isinstance(function, np.ufunc) and not function.signature:
+        # inf - inf, 0 * inf and 0 / 0 are NaN in one formula, and have a limit in another.
+        operands = (x.estimate.value if isinstance(x, Traced) else x for x in args)
+        if (nan := np.isnan(result.estimate.value)).any():
+            born = nan & ~anywhere(map(np.isnan, operands))
+            estimate = overlaid(result.estimate, born, np.nan, UNJUDGED)
+            return Traced(estimate, result.arithmetic, result.node)
+    return result
+
+
+def _note_kinks(operands: Sequence[Any]) -> None:
+    """`x > 0` and `x >= 0` give one function, with either slope at 0."""
+    tied = np.equal(*(x.estimate.value if isinstance(x, Traced) else x for x in operands))
+    for x in operands:
+        if isinstance(x, Traced) and x.node and tied.any():
+            x.arithmetic.kinks.append((x.node, np.asarray(tied)))
+
+
+def _unless(doubt: Any, positions: Traced) -> Traced:
+    """A later step would take the reference's choice for the only one."""
+    estimate = positions.estimate
+    doubt = np.reshape(doubt, positions.shape) | estimate.unknown()
+    return positions.derived(judged_unless(doubt, estimate.value))
+
+
+def _near_ties(sign: int, x: Traced, axis: int | None = None, keepdims: bool = False) -> Any:
+    axes = tuple(range(x.ndim)) if axis is None else (axis,)
+    possible = contenders(x.estimate, axes, sign)
+    return (possible.sum(axes) > 1) & (possible & (x.estimate.errors() > 0)).any(axes)
+
+
+def _open_order(x: Traced, axis: int, stable: bool) -> Any:
+    noise = x.estimate.errors().max(axis, keepdims=True, initial=0)
+    ordered, edge = np.sort(x.estimate.value.astype(float), axis), np.full(noise.shape, np.inf)
+    gaps = np.diff(ordered, axis=axis, prepend=-edge), np.diff(ordered, axis=axis, append=edge)
+    return ~(np.minimum(*gaps) > 2 * noise) & ((noise > 0) | (not stable))

@@ -1,0 +1,108 @@
+"""Users' NumPy code gives NumPy's values, true gradients, and bounds that mean something."""
+
+import numpy as np
+import pytest
+import scipy.special
+from helpers import expected, passes
+from msgspec.structs import replace
+
+from fuzzspec.model.case import Case, Input
+from fuzzspec.model.recipes import literals_of
+from fuzzspec.ops import OWN_OPS
+from fuzzspec.own.building import declared_op
+from fuzzspec.own.declaring import Declaration
+
+X = np.random.default_rng(1).uniform(0.2, 1.9, (4, 4))
+
+
+def filled(x):
+    out = np.zeros((2, 4))
+    for i in np.arange(2):
+        out[i][1:] += x[i + 1, :3] * x[0, 0]
+    return out
+
+
+def accumulated(x):
+    total = np.zeros(3)
+    np.add.at(total, [0, 2, 2, 1], x[0])
+    total *= np.array([x[1, 1], 2, x[2, 2]])
+    return total
+
+
+def branching(x):
+    return x * 2 if (x > 0).all() else x
+
+
+REFERENCES = [
+    filled,
+    accumulated,
+    branching,
+    lambda x: np.einsum("ij, kj -> ik", x, x) + np.tensordot(x, x, ([0], [1])),
+    lambda x: np.linalg.matrix_power(x, 3) + np.linalg.multi_dot([x, x.T]) + np.kron(x[0], [1.0]),
+    lambda x: np.linalg.norm(x, axis=1) * np.linalg.vector_norm(x, ord=3) + np.trace(x),
+    lambda x: np.hstack(np.split(x, 2)) + np.vstack([x[0], x[1]]).repeat(2, axis=1),
+    lambda x: np.column_stack([x[0], np.ones(4)]) + np.dstack([x, x]).sum(0),
+    lambda x: np.pad(x, 1, "reflect")[1:, :-1] - np.pad(x, (1, 0), constant_values=2),
+    lambda x: np.diff(x, prepend=0) + np.roll(x, 1) + np.fliplr(x) + np.triu(x, 1),
+    lambda x: np.select([x > 1.5, x > 1], [x**2, np.sqrt(x)], x / 3),
+    lambda x: np.sort(x, None)[-3:] + np.median(x) + np.quantile(x, 0.3, axis=0)[:3],
+    lambda x: np.take_along_axis(x, x.argsort(), 1) + x.take([0, -1, 0, 7], mode="clip"),
+    lambda x: np.maximum.accumulate(x, 1) + np.logaddexp.accumulate(x) + np.add.outer(x[0], x[1]),
+    lambda x: np.average(x, 1, x[0]) + np.ptp(x, 0) + x.std(0, ddof=1) + np.nanvar(x, 1),
+    lambda x: x.mean(1, where=x > 0.3) + x.max(1, initial=1) + np.multiply.reduce(x),
+    lambda x: np.cov(x) + np.polyval([1, -2, 3], x) + np.cumprod(x, 1),
+    lambda x: np.convolve(x[0], x[1, :2], "same") + np.correlate(x[2], x[3]),
+    lambda x: np.cross(x[:, :3], x[::-1, 1:]) + np.vdot(x, x),
+    lambda x: np.divide(1, x, out=np.zeros_like(x), where=x > 1) + np.clip(x, 0.5, 1),
+    lambda x: np.cbrt(x) + np.sinc(x) + np.deg2rad(x) + np.logaddexp2(x, 1) + np.hypot(x, 2),
+    lambda x: scipy.special.expit(x) * scipy.special.erfc(x) + scipy.special.logit(x / 2),
+    lambda x: np.eye(4)[x.argmax(1)] * x + np.interp(np.linspace(0, 1, 4), [0, 1], [2, 5]),
+    lambda x: np.bincount([0, 1, 1, 3], x[0]) + np.diag(x) + np.delete(x.ravel(), range(12)),
+    lambda x: np.lib.stride_tricks.sliding_window_view(x, 2, 1).prod(-1),
+    lambda x: np.round(x / 0.3) * x + x % 0.7 + np.logical_and(x > 1, np.tri(4)),
+]
+
+
+def case_for(function, x, **given):
+    op = declared_op("f", Declaration(function, {"shapes": "4 4", **given}), ())
+    OWN_OPS[op.name] = op
+    operand = Input(x.shape, x.dtype.name, literals_of(x))
+    return Case((operand,), (op.step(["a"], keywords=()),))
+
+
+@pytest.mark.parametrize("function", REFERENCES)
+def test_values_and_gradients_are_right_and_an_error_is_seen(function):
+    expectation = expected(replace(case_for(function, X), phase="backward"))
+    (output,), (gradient,), (cotangent,) = (
+        expectation.outputs,
+        expectation.gradients,
+        expectation.cotangents,
+    )
+    assert passes(output, np.asarray(function(X.copy())))
+    assert not passes(output, np.asarray(function(X.copy()) * (1 + 1e-10)))
+    steps = np.eye(16).reshape(16, 4, 4) * 1e-6
+    slopes = [np.sum((function(X + h) - function(X - h)) * cotangent) / 2e-6 for h in steps]
+    np.testing.assert_allclose(gradient.value.ravel(), slopes, rtol=1e-5, atol=1e-5)
+    assert gradient.errors().max() < 1e-8
+
+
+def test_either_slope_passes_at_a_kink_and_only_there():
+    x = np.where(np.eye(4), 0.0, X - 1)
+    expectation = expected(replace(case_for(lambda x: x * (x > 0), x), phase="backward"))
+    (gradient,), (cotangent,) = expectation.gradients, expectation.cotangents
+    assert passes(gradient, cotangent * (x > 0))
+    assert passes(gradient, cotangent * (x >= 0))
+    assert not passes(gradient, cotangent * (x > -0.5))
+
+
+def test_a_cast_to_float32_lets_the_kernel_compute_in_it():
+    single = np.exp(X.astype(np.float32)).astype(float)
+    assert not passes(expected(case_for(np.exp, X)).outputs[0], single)
+    cast = case_for(lambda x: np.exp(x.astype(np.float32)), X)
+    assert passes(expected(cast).outputs[0], single)
+
+
+def test_rtol_adds_to_the_bound():
+    (output,) = expected(case_for(np.exp, X, rtol=1e-3)).outputs
+    assert passes(output, np.exp(X) * 1.0009)
+    assert not passes(output, np.exp(X) * 1.0011)
