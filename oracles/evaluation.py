@@ -14,7 +14,14 @@ from fuzzspec.model.case import INPUT_NAMES, Case
 from fuzzspec.model.dtypes import CARRIER, HALVES, INEXACT, KIND, Array, extremes
 from fuzzspec.ops.parts.call import Call
 from fuzzspec.ops.parts.declaration import MOVING
-from fuzzspec.oracles.estimate import Estimate, Precision, cast, exactly, precision_of
+from fuzzspec.oracles.estimate import (
+    ANY_NONFINITE,
+    Estimate,
+    Precision,
+    cast,
+    exactly,
+    precision_of,
+)
 from fuzzspec.oracles.memory import Memory
 from fuzzspec.oracles.references.bounding import arithmetic_for
 from fuzzspec.oracles.traced import RULES, Arithmetic, Node, Traced
@@ -112,7 +119,9 @@ class Evaluation:
     def _finished(self, result: Traced, dtype: str, call: Call) -> Traced:
         """A compiler may fold away a step that only changes the sign of a zero for the next."""
         result = result.cast(dtype)
-        arithmetic = result.arithmetic
+        arithmetic, own = result.arithmetic, call.op.own
+        if own and own.rule and not own.conduct.rounds_once and result.inexact:
+            return _infinite_or_nan(result)
         folded = call.op.family not in MOVING and (
             self.fused or (arithmetic.cancels and arithmetic.constants)
         )
@@ -184,6 +193,13 @@ class Evaluation:
             if len(self.calls) > 1 or call.step.into:
                 raise Unchecked("NumPy refuses a step of the chain") from refusal
             raise Refused(str(refusal)) from refusal
+
+
+def _infinite_or_nan(result: Traced) -> Traced:
+    """Another formula may subtract one infinity from another on its way to the same one."""
+    own = result.estimate
+    error = np.where(np.isinf(own.value), np.maximum(own.errors(), ANY_NONFINITE), own.errors())
+    return Traced(Estimate(own.value, own.dtype, error), result.arithmetic, result.node)
 
 
 def _number(number: float, dtype: str) -> Traced:

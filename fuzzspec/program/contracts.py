@@ -71,7 +71,7 @@ def require_declared_values(case: Case, call: Call, inputs: Sequence[Array]) -> 
             _require(np.all((x >= domain.low) & (x <= domain.high)), call, "values")
         elif lengths and isinstance(domain, Position):
             _require(np.all((x >= 0) & (x < lengths[domain.axis])), call, "indices")
-        elif declared.dtype in INEXACT and not conduct.rounds_once:
+        elif declared.dtype in INEXACT and not (conduct.rounds_once and case.phase == "forward"):
             sizes = np.abs(x[np.isfinite(x)])
             if sizes.max(initial=0) > extremes(declared.dtype)[1] / 4:
                 raise Unchecked("equal formulas overflow in different places")

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from fuzzspec.targets.limits import Limit
+from fuzzspec.targets.limits import Limit, has_kind
 
 
 class Library(NamedTuple):
@@ -16,6 +16,13 @@ class Library(NamedTuple):
     limits: Sequence[Limit] = ()
 
 
+NO_COMPLEX_TO_BOOL = Limit(
+    "array_api_strict refuses every cast of a complex number to another kind",
+    ["astype"],
+    has_kind("c"),
+    "stipulates that casting .* to array_api_strict.bool",
+    source="Its pull request 101. The standard itself does specify the cast to bool",
+)
 LIBRARIES = {
     "dask.array": Library(
         "import array_api_compat.dask.array as xp\nimport dask.array as da",
@@ -34,6 +41,6 @@ LIBRARIES = {
         "import array_api_compat.torch as xp", "import torch", read="{tensor}.numpy(force=True)"
     ),
     "cupy": Library("import array_api_compat.cupy as xp", read="{tensor}.get()"),
-    "array_api_strict": Library(preload="import array_api_strict"),
+    "array_api_strict": Library(preload="import array_api_strict", limits=[NO_COMPLEX_TO_BOOL]),
     "numpy": Library(read="np.asarray({tensor})"),
 }
