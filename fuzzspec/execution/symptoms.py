@@ -16,10 +16,10 @@ GROSS_LOOKS = (WRONG_SHAPE, NOT_FINITE, ZERO, FAR_OFF)
 SLIGHT = 1 / 32  # Of the right value.
 
 # What differs between two sightings of one error: whatever is in brackets, with the name before
-# them, and addresses, paths, numbers and dtypes.
+# them, and addresses, hashes, paths, numbers and dtypes.
 _BRACKETED = re.compile(r"\w*[(\[][^()\[\]]*[)\]]")
 _PARTICULARS = re.compile(
-    r"0x[0-9a-f]+|(?:[\w.-]*/)+|-?\d+(?:\.\d+)?"
+    r"0x[0-9a-f]+|\b[0-9a-f]{16,}\b|(?:[\w.-]*/)+|-?\d+(?:\.\d+)?"
     r"|\b(?:u?int|b?float|complex)\d*(?:_t)?\b|\b(?:bool|double|half|long|short|char|byte)\b",
     re.IGNORECASE,
 )

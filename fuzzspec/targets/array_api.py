@@ -54,7 +54,7 @@ class ArrayAPITarget(Target):
             if getattr(self, template) == getattr(ArrayAPITarget, template):
                 setattr(self, template, getattr(library, template) or getattr(self, template))
         self.recipes = self.recipes or library.recipes
-        self.large = self.large and library.large
+        self.compiler_frames = self.compiler_frames or library.compiler_frames
         self.limits = (*UNSPECIFIED, *library.limits, *self.limits)
         needs = {op: [NAMES.get(op, op)] for op in KINDS}
         self.probe = f"{probe_for(needs, name.partition('.')[0])}\n{self.probe}"

@@ -12,7 +12,7 @@ class Library(NamedTuple):
     load: str = ""
     read: str = ""
     recipes: tuple[str, ...] = ()
-    large: bool = True
+    compiler_frames: str = ""
     limits: Sequence[Limit] = ()
 
 
@@ -29,6 +29,15 @@ LIBRARIES = {
         "import array_api_compat.dask.array",
         "da.from_array({array}, chunks=[n // 3 + 1 for n in {array}.shape])",
         "np.asarray({tensor}.compute(scheduler='sync'))",
+        limits=[
+            Limit("Dask says that it does not implement the call", message="^NotImplementedError"),
+            Limit(
+                "Dask cannot stack arrays whose lengths depend on values",
+                ["nonzero"],
+                message=r"had shape \(nan,\)",
+                source="The standard lets a lazy library leave such shapes out",
+            ),
+        ],
     ),
     "sparse": Library(
         "import sparse as xp",
@@ -36,6 +45,14 @@ LIBRARIES = {
         "xp.COO.from_numpy({array}, fill_value={array}.dtype.type(0))",
         "np.asarray({tensor}.todense() if hasattr({tensor}, 'todense') else {tensor})",
         recipes=("sparse", "sparse", "ties"),
+        compiler_frames="numba/core",
+        limits=[
+            Limit(
+                "sparse needs particular fill values for this op",
+                message="This operation requires (zero fill values|consistent fill-values)",
+                source="`check_zero_fill_value` and `check_consistent_fill_value`",
+            )
+        ],
     ),
     "torch": Library(
         "import array_api_compat.torch as xp", "import torch", read="{tensor}.numpy(force=True)"

@@ -13,19 +13,27 @@ import math
 import triton.language as tl
 from triton.language.extra import libdevice
 from triton.language.extra.cuda import libdevice as cuda_libdevice
-from triton.runtime.interpreter import TensorHandle
+from triton.runtime import interpreter
 
 
 def through_numpy(function):
     def call(x, *more, **_):
         more = [y.handle.data if hasattr(y, "handle") else getattr(y, "value", y) for y in more]
         values = np.asarray(function(x.handle.data.astype(float), *more), x.handle.data.dtype)
-        return tl.tensor(TensorHandle(values, x.handle.dtype), x.type)
+        return tl.tensor(interpreter.TensorHandle(values, x.handle.dtype), x.type)
 
     return call
 
 
-# The interpreter has no libdevice.
+def as_on_a_gpu(argument):
+    if not isinstance(argument, float):
+        return interpreter.plain_cvt(argument)
+    return tl.tensor(interpreter.TensorHandle(np.array([argument], "f"), tl.float32), tl.float32)
+
+
+# The interpreter leaves a float argument a Python number, and has no libdevice.
+vars(interpreter).setdefault("plain_cvt", interpreter._implicit_cvt)
+interpreter._implicit_cvt = as_on_a_gpu
 shims = {{"rsqrt": lambda x: x**-0.5, "pow": np.power, "fast_expf": np.exp, "fast_logf": np.log}}
 shims.update((name, np.vectorize(getattr(math, name), "d")) for name in ("erf", "erfc"))
 for name in "exp exp2 expm1 log log2 log10 log1p sqrt cbrt sin cos tan sinh cosh tanh".split():

@@ -14,7 +14,7 @@ from fuzzspec.model.limits import MOST_ELEMENTS
 from fuzzspec.ops.contractions import LABELLED
 from fuzzspec.ops.parts.contract import Conduct
 from fuzzspec.oracles.estimate import Estimate, cast, exactly, precision_of
-from fuzzspec.oracles.references.doubts import with_doubts
+from fuzzspec.oracles.references.doubts import with_a_slope_from_itself, with_doubts
 from fuzzspec.oracles.references.further_rules import FURTHER_MOVES, rule_for
 from fuzzspec.oracles.references.watched import (
     SETITEM,
@@ -66,6 +66,8 @@ class Bounding:
         self._of_counts = replace(self.arithmetic, precision=whole)
         self.calls = self.rounding = self.largest = 0
         self.narrowest = "float64"
+        # Each by the id of a result, which it keeps alive.
+        self._exponents: dict[int, tuple[Traced, Traced]] = {}
         self._scaled_first: dict[int, tuple[Traced, Callable[[], Traced]]] = {}
 
     def constant(self, array: Array) -> Traced:
@@ -104,6 +106,11 @@ class Bounding:
             if self._differentiates:
                 raise Unchecked(f"there is no rule for the gradient of {name_of(function)}")
             result.node = Node(result.shape)
+        if function is np.exp and varies:
+            self._exponents[id(result)] = result, args[0]
+        elif function in (np.add, np.subtract):
+            for x in (x for x in args if id(x) in self._exponents):
+                result = with_a_slope_from_itself(result, self._exponents[id(x)][1])
         return with_doubts(function, result, args, options)
 
     def _argument(self, argument: Any, function: Any) -> Any:

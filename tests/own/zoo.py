@@ -36,6 +36,11 @@ def gelu(x):
     return 0.5 * x * (1 + scipy.special.erf(x / math.sqrt(2)))
 
 
+@op("...", torch.sigmoid)
+def logistic(x):
+    return 1 / (1 + np.exp(-x))
+
+
 @op("...", F.leaky_relu, options={"negative_slope": [0.01, 0.3]})
 def leaky(x, negative_slope):
     out = x.copy()
