@@ -25,7 +25,7 @@ LAYERS = [
     ["cli", "kernels", "pytest_items", "pytest_plugin", "__init__", "__main__"],
 ]
 LEVEL = {name: level for level, names in enumerate(LAYERS) for name in names}
-EVERYDAY_WORDS = {"negative", "nonzero", "copy", "all", "any", "real", "full", "where"}
+EVERYDAY_WORDS = {"negative", "nonzero", "copy", "all", "any", "real", "full", "where", "outer"}
 FRAMEWORKS = {"torch", "pytensor", "mxnet", "jax", "numba"}
 
 

@@ -189,5 +189,6 @@ def _table(finding: Finding, reason: str) -> Any:
         table["repeats"] = finding.repeats
     if finding.needs_poison:
         table["needs_poison"] = True
-    table.update(conditions=conditions, case=tomlkit.string(case_text(finding.case), literal=True))
+    case = case_text(finding.case)  # The options of a user's op may hold quotes.
+    table.update(conditions=conditions, case=tomlkit.string(case, literal="'" not in case))
     return table.add(tomlkit.nl())

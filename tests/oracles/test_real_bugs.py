@@ -135,7 +135,7 @@ BUGS = {
 @pytest.mark.parametrize("name", BUGS)
 def test_the_right_value_passes_and_the_wrong_one_fails(name, monkeypatch):
     monkeypatch.setattr(
-        "fuzzspec.oracles.expectation.cotangent", lambda shape, dtype, _: np.ones(shape, dtype)
+        "fuzzspec.model.arrays.cotangent", lambda shape, dtype, _: np.ones(shape, dtype)
     )
     fields, result, right, wrong = BUGS[name]
     case = parse_case(json.dumps(fields))
