@@ -74,11 +74,6 @@ def gelu_by_a_sigmoid(x, bias):
     return in_float32(kernel)(x, bias)
 
 
-@table.variant("cosine")
-def torch_cosine_similarity(a, b):
-    return in_float32(lambda a, b: F.cosine_similarity(a, b, -1))(a, b)
-
-
 @table.variant("divergence")
 def logarithm_of_the_ratio(p, q):
     return in_float32(lambda p, q: (p * (p / q).log()).sum(-1))(p, q)
@@ -129,6 +124,12 @@ def one_added_before_the_logarithm(x, beta):
         )
 
     return in_float32(kernel)(x)
+
+
+# Not planted: torch clamps the lengths outside of autograd, so the slope is wrong below `eps`.
+@table.variant("cosine", smallest=2, phase="backward")
+def torch_cosine_similarity(a, b):
+    return in_float32(lambda a, b: F.cosine_similarity(a, b, -1))(a, b)
 
 
 @table.variant("cosine", smallest=2)

@@ -7,12 +7,13 @@ runs as a copy that sees another `np`, whose functions for making arrays give wa
 from collections.abc import Callable, Mapping, Sequence
 from contextvars import ContextVar
 from functools import partial
-from types import FunctionType
+from types import FunctionType, ModuleType
 from typing import Any
 
 import numpy as np
 
 import fuzzspec.oracles.references.rewrites  # noqa: F401
+from fuzzspec.oracles.references.stand_ins import stand_in_for
 from fuzzspec.oracles.references.watched import Watched, Watcher, watched_in
 
 _watcher: ContextVar[Watcher] = ContextVar("watcher")
@@ -53,32 +54,45 @@ def _converted(array: Any, dtype: Any = None, **_: Any) -> Any:
     return _lifted(array).copy() if dtype is None else _lifted(array).astype(dtype)
 
 
+def _of_a_list(function: Any, array: Any, *args: Any, **options: Any) -> Any:
+    return function(_lifted(array) if watched_in(array) else array, *args, **options)
+
+
+_REDUCTIONS = np.sum, np.prod, np.mean, np.median, np.var, np.std, np.max, np.min
 _MAKERS: dict[Any, Any] = {
     **{x: partial(_made, x) for x in (np.zeros, np.ones, np.eye, np.arange, np.linspace)},
     **dict.fromkeys([np.array, np.asarray, np.asanyarray, np.ascontiguousarray], _converted),
+    **{x: partial(_of_a_list, x) for x in _REDUCTIONS},
     np.empty: partial(_made, np.zeros),
     np.full: _full,
 }
 
 
-class _NumPy:
+class _Module:
+    def __init__(self, module: ModuleType) -> None:
+        self._module = module
+
     def __getattr__(self, name: str) -> Any:
-        return _maker_for(getattr(np, name))
+        return _as_watched(getattr(self._module, name))
 
 
-def _maker_for(value: Any) -> Any:
-    return next((ours for maker, ours in _MAKERS.items() if maker is value), value)
+def _as_watched(value: Any) -> Any:
+    if isinstance(value, ModuleType) and value.__name__ in ("numpy", "scipy", "scipy.special"):
+        return _Module(value)
+    return next((ours for maker, ours in _MAKERS.items() if maker is value), stand_in_for(value))
 
 
 def with_watched_makers(reference: Callable[..., Any]) -> Callable[..., Any]:
     """The functions of its own module are copied too."""
+    if (stand_in := stand_in_for(reference)) is not reference:
+        return stand_in
     if not isinstance(reference, FunctionType) or reference.__module__.startswith("numpy"):
         return reference
     scope: dict[str, Any] = {}
 
     def copied(value: Any) -> Any:
         if not isinstance(value, FunctionType) or value.__globals__ is not reference.__globals__:
-            return _NumPy() if value is np else _maker_for(value)
+            return _as_watched(value)
         copy = FunctionType(value.__code__, scope, None, value.__defaults__, value.__closure__)
         copy.__kwdefaults__ = value.__kwdefaults__
         return copy

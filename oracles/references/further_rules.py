@@ -23,10 +23,13 @@ _SPECIAL: dict[str, Formula] = {
     "erf": lambda g, x, y: g * np.exp(-(x * x)) * (2 / _ROOT_PI),
     "erfc": lambda g, x, y: g * np.exp(-(x * x)) * (-2 / _ROOT_PI),
     "erfinv": lambda g, x, y: g * np.exp(y * y) * (_ROOT_PI / 2),
+    "ndtr": lambda g, x, y: g * np.exp(x * x / -2) / math.sqrt(2 * math.pi),
     "expit": lambda g, x, y: g * y * (1 - y),
     "log_expit": lambda g, x, y: g * (1 - np.exp(y)),
     "logit": lambda g, x, y: g / (x * (1 - x)),
 }
+# What `np.vectorize(math.erf)` stands for, which is how plain NumPy has an exact GELU.
+OF_MATH = {x: np.vectorize(x, otypes=[float]) for x in (math.erf, math.erfc)}
 
 
 def rule_for(function: Any) -> Callable[..., Any] | None:
@@ -56,6 +59,7 @@ def _compress(condition: Any, x: Traced, axis: int | None = None) -> Traced:
 
 _FURTHER: dict[Any, Callable[..., Any]] = {
     **{function: partial(first_moved, function) for function in FURTHER_MOVES},
+    **{x: partial(of_one, x, _SPECIAL[plain.__name__]) for plain, x in OF_MATH.items()},
     np.compress: _compress,
     np.power: _power,
     np.tensordot: _tensordot,

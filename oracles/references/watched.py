@@ -158,6 +158,9 @@ class Watched(NDArrayOperatorsMixin):
     def transpose(self, *axes: Any) -> Any:
         return np.transpose(self, axes[0] if len(axes) == 1 else axes or None)
 
+    def sort(self, axis: int = -1, **options: Any) -> None:
+        self.becoming(np.sort(self, axis, **options))
+
     def fill(self, number: Any) -> None:
         self[...] = number
 

@@ -1,5 +1,7 @@
 """Users' NumPy code gives NumPy's values, true gradients, and bounds that mean something."""
 
+import math
+
 import numpy as np
 import pytest
 import scipy.special
@@ -13,6 +15,7 @@ from fuzzspec.own.building import declared_op
 from fuzzspec.own.declaring import Declaration
 
 X = np.random.default_rng(1).uniform(0.2, 1.9, (4, 4))
+ERF = np.vectorize(math.erf)
 
 
 def filled(x):
@@ -29,6 +32,17 @@ def accumulated(x):
     return total
 
 
+def scattered(x):
+    y = x.copy()
+    np.fill_diagonal(y, x[0])
+    np.copyto(y, x.T * 2, where=x > 1.5)
+    np.subtract.at(y, (np.arange(4), [0, 1, 1, 2]), x[1])
+    np.maximum.at(y, [3, 0, 3, 3], x * 1.1)
+    np.multiply.at(y, ([1, 1], [2, 2]), x[2, :2])
+    y.sort(0)
+    return y
+
+
 def branching(x):
     return x * 2 if (x > 0).all() else x
 
@@ -36,6 +50,7 @@ def branching(x):
 REFERENCES = [
     filled,
     accumulated,
+    scattered,
     branching,
     lambda x: np.einsum("ij, kj -> ik", x, x) + np.tensordot(x, x, ([0], [1])),
     lambda x: np.linalg.matrix_power(x, 3) + np.linalg.multi_dot([x, x.T]) + np.kron(x[0], [1.0]),
@@ -60,6 +75,21 @@ REFERENCES = [
     lambda x: np.bincount([0, 1, 1, 3], x[0]) + np.diag(x) + np.delete(x.ravel(), range(12)),
     lambda x: np.lib.stride_tricks.sliding_window_view(x, 2, 1).prod(-1),
     lambda x: np.round(x / 0.3) * x + x % 0.7 + np.logical_and(x > 1, np.tri(4)),
+    lambda x: scipy.special.softmax(x, -1) + scipy.special.log_softmax(x) + scipy.special.ndtr(x),
+    lambda x: scipy.special.logsumexp(x, axis=0) + ERF(x) + np.vectorize(math.erfc)(x),
+    lambda x: np.apply_along_axis(np.cumsum, 0, x) + np.apply_along_axis(np.sum, 1, x),
+    lambda x: (
+        np.piecewise(x, [x < 1, x < 0.5], [np.square, 3, np.exp]) + np.ldexp(np.modf(x)[0], 2)
+    ),
+    lambda x: np.add.reduceat(x, [0, 2, 1], 1) + np.trapezoid(x, x[0])[:3] + np.ediff1d(x[0]),
+    lambda x: np.gradient(x, 0.5, axis=1) + np.interp(x, [0.5, 1, 1.5], x[0, :3]) + np.corrcoef(x),
+    lambda x: np.block([[x, x.T], [x * x, x]])[2:6, 1:6] + np.insert(x, -1, 2, axis=1),
+    lambda x: np.meshgrid(x[0], x[1])[1] * np.digitize(x, [0.5, 1]) + np.extract(x < 2, x)[:4],
+    lambda x: (
+        np.einsum("...j,jk,kl,lm->...m", x, x, x, x) + np.matvec(x, x[0]) * np.vecmat(x[1], x)
+    ),
+    lambda x: np.nanmean(x, 1) + np.nansum(x, 0) + np.nanmin(x, 1) + np.mean([x[0], x[1]], axis=0),
+    lambda x: np.cumulative_prod(x, axis=1, include_initial=True) + np.dsplit(x[None], 4)[1],
 ]
 
 

@@ -1,3 +1,3 @@
 """NumPy's functions and keywords that have no rule, in terms of those that have one."""
 
-from fuzzspec.oracles.references.rewrites import combining, moving, synonyms  # noqa: F401
+from fuzzspec.oracles.references.rewrites import combining, moving, synonyms, writing  # noqa: F401

@@ -2,7 +2,7 @@
 
 import math
 from functools import partial
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from typing import Any
 
 import numpy as np
@@ -120,6 +120,54 @@ def _accumulate(ufunc: Any, array: Any, axis: int = 0, dtype: Any = None) -> Any
     return np.moveaxis(lines, 0, axis)
 
 
+@rewrite("reduceat")
+def _reduceat(ufunc: Any, array: Any, indices: Any, axis: int = 0) -> Any:
+    starts, lines = np.asarray(indices).tolist(), np.moveaxis(array, axis, 0)
+    spans = pairwise([*starts, len(lines)])
+    return np.stack(
+        [ufunc.reduce(lines[start : max(end, start + 1)]) for start, end in spans], axis
+    )
+
+
+def _cumulative(function: Any, x: Any, axis: int = 0, include_initial: bool = False) -> Any:
+    widths = [(0, 0)] * x.ndim
+    widths[axis] = int(include_initial), 0
+    return np.pad(function(x, axis), widths, constant_values=int(function is np.cumprod))
+
+
+REWRITES[np.cumulative_sum] = partial(_cumulative, np.cumsum)
+REWRITES[np.cumulative_prod] = partial(_cumulative, np.cumprod)
+
+
+@rewrite(np.trapezoid)
+def _trapezoid(y: Any, x: Any = None, dx: float = 1.0, axis: int = -1) -> Any:
+    y = np.moveaxis(y, axis, -1)
+    widths = dx if x is None else np.diff(x if np.ndim(x) == 1 else np.moveaxis(x, axis, -1))
+    return np.sum(widths * (y[..., 1:] + y[..., :-1]) / 2, -1)
+
+
+@rewrite(np.gradient)
+def _gradient(f: Any, spacing: float = 1.0, *, axis: int | None = None) -> Any:
+    if axis is None and f.ndim > 1:
+        return tuple(_gradient(f, spacing, axis=at) for at in range(f.ndim))
+    f = np.moveaxis(f, axis or 0, 0)
+    parts = [(f[1] - f[0])[None], (f[2:] - f[:-2]) / 2, (f[-1] - f[-2])[None]]
+    return np.moveaxis(np.concatenate(parts) / float(spacing), 0, axis or 0)
+
+
+@rewrite(np.searchsorted)
+def _searchsorted(a: Any, v: Any, side: str = "left") -> Any:
+    return primitive(np.searchsorted, *lifted(a, v), side=side)
+
+
+@rewrite(np.interp)
+def _interp(x: Any, xp: Any, fp: Any) -> Any:
+    """A sum of ramps, so that no rounding has to decide which interval a value is in."""
+    x, xp, fp = lifted(x, xp, fp)
+    shares = (np.clip(x[..., None], xp[:-1], xp[1:]) - xp[:-1]) / np.diff(xp)
+    return fp[0] + np.sum(shares * np.diff(fp), -1)
+
+
 @rewrite("outer")
 def _outer(ufunc: Any, a: Any, b: Any) -> Any:
     return ufunc(np.reshape(a, (*np.shape(a), *[1] * np.ndim(b))), b)
@@ -147,6 +195,20 @@ def _cov(m: Any, rowvar: bool = True, bias: bool = False, ddof: int | None = Non
     return np.squeeze(centred @ centred.T / (rows.shape[1] - (not bias if ddof is None else ddof)))
 
 
+@rewrite(np.corrcoef)
+def _corrcoef(x: Any, *, rowvar: bool = True) -> Any:
+    covariances = np.atleast_2d(np.cov(x, rowvar=rowvar))
+    spreads = np.sqrt(np.diagonal(covariances))
+    return np.squeeze(covariances / spreads[:, None] / spreads)
+
+
+def _with_axis_by_name(function: Any, a: Any, axis: Any = None, **options: Any) -> Any:
+    return primitive(function, a, axis=axis, **options)
+
+
+REWRITES |= {x: partial(_with_axis_by_name, x) for x in (np.nansum, np.nanmean, np.nanmax)}
+
+
 def _ignoring_nan(function: Any, a: Any, axis: Any = None, **options: Any) -> Any:
     return function(np.where(np.isnan(a), 0, a), axis, where=~np.isnan(a), **options)
 
@@ -162,8 +224,15 @@ REWRITES |= {
 
 @rewrite(np.einsum)
 def _einsum(subscripts: Any, *operands: Any, optimize: Any = False, dtype: Any = None) -> Any:
-    if not isinstance(subscripts, str) or len(operands) > 3:
-        raise Unsupported("calls np.einsum with lists of axes, or with more than three operands")
+    if not isinstance(subscripts, str):
+        raise Unsupported("calls np.einsum with lists of axes, and not a string")
+    if len(operands) > 3 and "->" in subscripts:  # The rule takes three, so two go first.
+        first, second, rest = subscripts.replace(" ", "").split(",", 2)
+        kept = "..." * ("." in first + second) + "".join(
+            sorted(set(first + second) & set(rest) - {"."})
+        )
+        pair = np.einsum(f"{first},{second}->{kept}", *operands[:2])
+        return np.einsum(f"{kept},{rest}", pair, *operands[2:])
     return primitive(np.einsum, subscripts.replace(" ", ""), *lifted(*operands))
 
 

@@ -78,18 +78,36 @@ def _repeat(a: Any, repeats: Any, axis: int | None = None) -> Any:
     return primitive(np.repeat, lifted(a, repeats)[0], repeats, axis=axis)
 
 
-@rewrite(np.put_along_axis)
-def _put_along_axis(arr: Any, indices: Any, values: Any, axis: int) -> None:
-    key = list(np.indices(arr.shape, sparse=True))
-    key[axis] = indices
-    arr[tuple(key)] = values
+@rewrite(np.meshgrid)
+def _meshgrid(*lines: Any, indexing: str = "xy") -> Any:
+    places = np.meshgrid(*(np.arange(np.size(x)) for x in lines), indexing=indexing)  # type: ignore[call-overload]
+    return tuple(np.take(x, at) for x, at in zip(lifted(*lines), places, strict=True))
 
 
-@rewrite(np.add.at)
-def _add_at(a: Any, indices: Any, b: Any) -> None:
-    if not watched_in(a):
-        raise Unsupported("adds into a plain array. Make that with np.zeros_like(x, shape=...)")
-    a.becoming(primitive(np.add.at, a, indices, b))
+@rewrite(np.insert)
+def _insert(arr: Any, obj: Any, values: Any, axis: int | None = None) -> Any:
+    if np.ndim(obj) or np.ndim(values):
+        return NotImplemented
+    arr, axis = (np.ravel(arr), 0) if axis is None else (arr, axis)
+    before, after = np.split(arr, [int(obj)], axis)
+    added = np.full_like(arr, values, shape=np.sum(np.zeros(arr.shape), axis, keepdims=True).shape)
+    return np.concatenate([before, added, after], axis)
+
+
+@rewrite(np.block)
+def _block(arrays: Any) -> Any:
+    if not isinstance(arrays[0], list):
+        return np.concatenate(list(map(np.atleast_1d, arrays)), -1)
+    return np.concatenate([np.concatenate(list(map(np.atleast_2d, x)), -1) for x in arrays], -2)
+
+
+@rewrite(np.apply_along_axis)
+def _apply_along_axis(func1d: Any, axis: int, arr: Any, *args: Any, **options: Any) -> Any:
+    axis, lines = normalize_axis_index(axis, arr.ndim), np.moveaxis(arr, axis, -1)
+    parts = [func1d(lines[at], *args, **options) for at in np.ndindex(lines.shape[:-1])]
+    added = range(np.ndim(parts[0]))
+    joined = np.reshape(np.stack(parts), lines.shape[:-1] + np.shape(parts[0]))
+    return np.moveaxis(joined, [arr.ndim - 1 + x for x in added], [axis + x for x in added])
 
 
 @rewrite(np.bincount)
@@ -115,6 +133,13 @@ def _select(condlist: Any, choicelist: Any, default: Any = 0) -> Any:
     for condition, choice in reversed(list(zip(condlist, choicelist, strict=True))):
         default = np.where(condition, choice, default)
     return default
+
+
+@rewrite(np.piecewise)
+def _piecewise(x: Any, condlist: Any, funclist: Any) -> Any:
+    pieces = [piece(x) if callable(piece) else piece for piece in funclist]
+    count = len(condlist)
+    return np.select(condlist[::-1], pieces[:count][::-1], *pieces[count:])  # The last one wins.
 
 
 @rewrite(np.clip)

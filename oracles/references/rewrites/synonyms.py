@@ -48,8 +48,14 @@ _ONE_LINERS: dict[Any, Callable[..., Any]] = {
     np.linalg.vecdot: np.vecdot,
     np.linalg.multi_dot: lambda arrays: reduce(np.dot, arrays),
     np.linalg.matrix_norm: partial(np.linalg.norm, axis=(-2, -1)),
-    np.cumulative_sum: np.cumsum,
-    np.cumulative_prod: np.cumprod,
+    np.ldexp: lambda x, n: x * 2.0**n,
+    np.modf: lambda x: (x - np.trunc(x), np.trunc(x)),
+    np.ediff1d: lambda x: np.diff(np.ravel(x)),
+    np.digitize: lambda x, bins, right=False: np.searchsorted(
+        bins, x, "left" if right else "right"
+    ),
+    np.extract: lambda condition, x: np.ravel(x)[np.ravel(condition) != 0],
+    np.dsplit: lambda x, sections: np.split(x, sections, 2),
     # Each is one of the orders that a partition may have.
     np.partition: lambda a, kth, axis=-1: np.sort(a, axis),
     np.argpartition: lambda a, kth, axis=-1: np.argsort(a, axis),
@@ -75,3 +81,6 @@ _ONE_LINERS: dict[Any, Callable[..., Any]] = {
     **dict.fromkeys([np.rad2deg, np.degrees], lambda x: x * (180 / math.pi)),
 }
 REWRITES |= _ONE_LINERS
+if hasattr(np, "matvec"):  # From NumPy 2.2.
+    REWRITES[np.matvec] = lambda a, x: np.matmul(a, x[..., None])[..., 0]
+    REWRITES[np.vecmat] = lambda x, a: np.matmul(x[..., None, :], a)[..., 0, :]
