@@ -4,7 +4,7 @@ from msgspec.structs import replace
 
 from fuzzspec.errors import Unchecked
 from fuzzspec.execution.prepared import PreparedProgram
-from fuzzspec.model.case import PHASES
+from fuzzspec.model.case import PHASES, Case
 from fuzzspec.ops import OPS
 from fuzzspec.program.scope import Scope
 from fuzzspec.strategies.programs import programs
@@ -25,7 +25,10 @@ SAMPLES = 40
 def support_markdown() -> str:
     targets = [target_for(parse_spec(name)) for name in TARGETS]
     rows = [["Op", *(f"`{name}`" for name in TARGETS)]]
-    rows += [[op, *(_phases(target, op) for target in targets)] for op in OPS]
+    for op in OPS:
+        draw, strategy = seeded(op), programs(op, PLAIN)
+        samples = [draw(strategy) for _ in range(SAMPLES)]
+        rows.append([op, *(_phases(target, samples) for target in targets)])
     blocks = [
         "# Ops, phases and backends",
         "`fuzzspec support` writes this page from the declarations. F is the forward phase, B the\n"
@@ -65,15 +68,15 @@ def _limit_row(limit: Limit) -> list[str]:
     return [limit.reason, ", ".join(limit.ops) or "all", effect, limit.source]
 
 
-def _phases(target: Target, op: str) -> str:
+def _phases(target: Target, samples: list[Case]) -> str:
     """The phases in which the target can express some call of the op."""
-    draw, strategy, found = seeded(op), programs(op, PLAIN), set()
-    for _ in range(SAMPLES):
-        program = draw(strategy)
-        for phase in PHASES:
-            try:
-                PreparedProgram(replace(program, phase=phase), target)
-            except Unchecked:
-                continue
-            found.add(phase)
-    return " ".join(phase[0].upper() for phase in PHASES if phase in found) or "-"
+    found = (x for x in PHASES if any(_expresses(target, replace(y, phase=x)) for y in samples))
+    return " ".join(phase[0].upper() for phase in found) or "-"
+
+
+def _expresses(target: Target, program: Case) -> bool:
+    try:
+        PreparedProgram(program, target)
+    except Unchecked:
+        return False
+    return True
