@@ -1,6 +1,5 @@
 """Functions that would never hand a call on to a watched array, written so that they do."""
 
-from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -10,17 +9,17 @@ from fuzzspec.oracles.references.further_rules import OF_MATH
 from fuzzspec.oracles.references.watched import Watched
 
 
-def _log_softmax(x: Any, axis: Any = None) -> Any:
+def log_softmax(x: Any, axis: Any = None) -> Any:
     shifted = x - np.max(x, axis, keepdims=True)
     return shifted - np.log(np.sum(np.exp(shifted), axis, keepdims=True))
 
 
-def _softmax(x: Any, axis: Any = None) -> Any:
+def softmax(x: Any, axis: Any = None) -> Any:
     weights = np.exp(x - np.max(x, axis, keepdims=True))
     return weights / np.sum(weights, axis, keepdims=True)
 
 
-def _logsumexp(a: Any, axis: Any = None, *, keepdims: bool = False) -> Any:
+def logsumexp(a: Any, axis: Any = None, *, keepdims: bool = False) -> Any:
     top = np.max(a, axis, keepdims=True)
     top = np.where(np.isfinite(top), top, 0)
     result = top + np.log(np.sum(np.exp(a - top), axis, keepdims=True))
@@ -28,11 +27,7 @@ def _logsumexp(a: Any, axis: Any = None, *, keepdims: bool = False) -> Any:
 
 
 # By their names, since fuzzspec does not need SciPy.
-_OF_SCIPY: dict[str, Callable[..., Any]] = {
-    "softmax": _softmax,
-    "log_softmax": _log_softmax,
-    "logsumexp": _logsumexp,
-}
+_OF_SCIPY = {function.__name__: function for function in (softmax, log_softmax, logsumexp)}
 
 
 def _vectorised(original: np.vectorize, x: Any) -> Any:
