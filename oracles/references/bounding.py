@@ -14,7 +14,11 @@ from fuzzspec.model.limits import MOST_ELEMENTS
 from fuzzspec.ops.contractions import LABELLED
 from fuzzspec.ops.parts.contract import Conduct
 from fuzzspec.oracles.estimate import Estimate, cast, exactly, precision_of
-from fuzzspec.oracles.references.doubts import with_a_slope_from_itself, with_doubts
+from fuzzspec.oracles.references.doubts import (
+    exact_if_only_scaled,
+    with_a_slope_from_itself,
+    with_doubts,
+)
 from fuzzspec.oracles.references.further_rules import FURTHER_MOVES, rule_for
 from fuzzspec.oracles.references.watched import (
     SETITEM,
@@ -106,7 +110,9 @@ class Bounding:
             if self._differentiates:
                 raise Unchecked(f"there is no rule for the gradient of {name_of(function)}")
             result.node = Node(result.shape)
-        if function is np.exp and varies:
+        if function in (np.multiply, np.divide) and result.inexact:
+            result = exact_if_only_scaled(function, result, args)
+        elif function is np.exp and varies:
             self._exponents[id(result)] = result, args[0]
         elif function in (np.add, np.subtract):
             for x in (x for x in args if id(x) in self._exponents):

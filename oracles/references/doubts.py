@@ -1,10 +1,12 @@
 """Where a reference makes one choice, and a kernel with an equal formula may make another."""
 
+import math
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
+from fuzzspec.model.dtypes import float_format
 from fuzzspec.oracles.estimate import UNJUDGED, Estimate, anywhere, judged_unless, overlaid
 from fuzzspec.oracles.rules.extremes import contenders
 from fuzzspec.oracles.traced import Traced
@@ -45,6 +47,17 @@ def with_a_slope_from_itself(total: Traced, exponent: Traced) -> Traced:
         return g.derived(Estimate(np.zeros(error.shape), g.estimate.dtype, error))
 
     return total.derived(total.estimate, (total, lambda g: g), (exponent, slack))
+
+
+def exact_if_only_scaled(function: Any, result: Traced, args: Sequence[Any]) -> Traced:
+    """A power of two rounds nothing, so a half stays a half for `round(x / 0.25)`."""
+    x, factor = args[::-1] if function is np.multiply and isinstance(args[1], Traced) else args
+    if not isinstance(factor, int | float) or abs(math.frexp(factor)[0]) != 0.5:
+        return result
+    estimate, form = result.estimate, float_format(result.estimate.dtype)
+    size = np.abs(estimate.value)
+    exact = (x.estimate.errors() == 0) & (size >= form.smallest_normal) & (size <= form.largest)
+    return Traced(overlaid(estimate, exact, estimate.value, 0.0), result.arithmetic, result.node)
 
 
 def _note_kinks(operands: Sequence[Any]) -> None:

@@ -132,6 +132,13 @@ def test_a_cast_to_float32_lets_the_kernel_compute_in_it():
     assert passes(expected(cast).outputs[0], single)
 
 
+def test_a_half_is_judged_after_scaling_by_a_power_of_two():
+    x = np.full((4, 4), 0.125)
+    (output,) = expected(case_for(lambda x: np.round(x / 0.25), x)).outputs
+    assert passes(output, 0 * x)
+    assert not passes(output, 0 * x + 1)
+
+
 def test_rtol_adds_to_the_bound():
     (output,) = expected(case_for(np.exp, X, rtol=1e-3)).outputs
     assert passes(output, np.exp(X) * 1.0009)
