@@ -11,15 +11,22 @@ ROUNDINGS = 4
 
 
 def is_a_rounding_error(runner: CaseRunner, case: Case) -> bool:
-    """It is measured against the terms, since beside a result that cancels it looks gross."""
-    outcome = runner.showing(case) if case.phase == "forward" else None
+    """It is measured against the terms, since beside a result that cancels it looks gross.
+
+    The largest element of a gradient stands in for its terms.
+    """
+    outcome = runner.showing(case)
     if not (outcome and (failure := outcome.failure) and failure.kind == "value"):
         return False
     expected, actual, mismatch = failure.expected, failure.actual, failure.mismatch
     if not (expected and mismatch) or actual is None or expected.dtype not in INEXACT:
         return False
-    terms = runner.prepare(inputs.without_signs(outcome.prepared)).expectation.outputs
-    scale = np.maximum(np.abs(expected.value), np.abs(terms[failure.result].value))
+    scale = np.abs(expected.value)
+    if failure.result < len(outcome.prepared.expectation.outputs):
+        terms = runner.prepare(inputs.without_signs(outcome.prepared)).expectation.outputs
+        scale = np.maximum(scale, np.abs(terms[failure.result].value))
+    else:
+        scale = np.max(scale, initial=0, where=np.isfinite(scale))
     with np.errstate(all="ignore"):
         relative = np.abs(actual - expected.value) / scale
     bound = ROUNDINGS * float_format(expected.dtype).eps

@@ -15,7 +15,9 @@ from fuzzspec.ops.contractions import LABELLED
 from fuzzspec.ops.parts.contract import Conduct
 from fuzzspec.oracles.estimate import Estimate, cast, exactly, precision_of
 from fuzzspec.oracles.references.doubts import (
+    all_rounded_if_one_is,
     exact_if_only_scaled,
+    through_a_reciprocal,
     with_a_slope_from_itself,
     with_doubts,
 )
@@ -33,7 +35,8 @@ from fuzzspec.oracles.traced import Arithmetic, Node, Traced
 from fuzzspec.oracles.undefined import require_exact
 
 MOST_CALLS = 20_000
-_SUMS = {np.sum, np.mean, np.cumsum, np.vecdot, *(op.reference for op in LABELLED)}
+_PRODUCTS = {np.vecdot, *(op.reference for op in LABELLED)}
+_SUMS = {np.sum, np.mean, np.cumsum, *_PRODUCTS}
 _JOINS = np.broadcast_to, np.concatenate, np.stack, np.pad, np.where, SETITEM
 _EXACT = {*MOVES, *FURTHER_MOVES, *_JOINS, np.astype, np.negative, np.absolute, np.sort}
 _EXACT |= {np.max, np.min, np.maximum, np.minimum}
@@ -112,6 +115,7 @@ class Bounding:
             result.node = Node(result.shape)
         if function in (np.multiply, np.divide) and result.inexact:
             result = exact_if_only_scaled(function, result, args)
+            result = through_a_reciprocal(result, *args) if function is np.divide else result
         elif function is np.exp and varies:
             self._exponents[id(result)] = result, args[0]
         elif function in (np.add, np.subtract):
@@ -140,6 +144,8 @@ class Bounding:
             args = [
                 self._scaled_first[id(x)][1]() if id(x) in self._scaled_first else x for x in args
             ]
+        if function in _PRODUCTS and self.dtype in HALVES:
+            args = all_rounded_if_one_is(args)
         if function == np.add.at:
             args[0] = Traced(args[0].estimate, self.arithmetic, args[0].node)
         if (rule := rule_for(function)) is None:

@@ -8,6 +8,7 @@ import numpy as np
 
 from fuzzspec.model.dtypes import float_format
 from fuzzspec.oracles.estimate import UNJUDGED, Estimate, anywhere, judged_unless, overlaid
+from fuzzspec.oracles.rules.composites import blurred
 from fuzzspec.oracles.rules.extremes import contenders
 from fuzzspec.oracles.traced import Traced
 
@@ -58,6 +59,31 @@ def exact_if_only_scaled(function: Any, result: Traced, args: Sequence[Any]) -> 
     size = np.abs(estimate.value)
     exact = (x.estimate.errors() == 0) & (size >= form.smallest_normal) & (size <= form.largest)
     return Traced(overlaid(estimate, exact, estimate.value, 0.0), result.arithmetic, result.node)
+
+
+def through_a_reciprocal(quotient: Traced, top: Any, bottom: Any) -> Traced:
+    """That of a large divisor is subnormal, and may be flushed before it is multiplied."""
+    if not isinstance(bottom, Traced):
+        return quotient
+    estimate, form = quotient.estimate, float_format(quotient.estimate.dtype)
+    large = (np.abs(bottom.estimate.value) + bottom.estimate.errors()) * form.smallest_normal > 1
+    if not (large := large & np.isfinite(estimate.value)).any():
+        return quotient
+    size = np.abs(top.estimate.value if isinstance(top, Traced) else top)
+    error = estimate.errors() + size * quotient.precision.underflow
+    widened = overlaid(estimate, large, estimate.value, error)
+    return Traced(widened, quotient.arithmetic, quotient.node)
+
+
+def all_rounded_if_one_is(factors: list[Any]) -> list[Any]:
+    """For a contraction with computed weights, as in attention.
+
+    A backward kernel takes the weighted sum of their gradients from its rounded result.
+    """
+    floats = {at: x for at, x in enumerate(factors) if isinstance(x, Traced) and x.inexact}
+    if not any(x.estimate.errors().any() for x in floats.values()):
+        return factors
+    return [blurred(x, x.precision.eps) if at in floats else x for at, x in enumerate(factors)]
 
 
 def _note_kinks(operands: Sequence[Any]) -> None:

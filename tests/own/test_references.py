@@ -139,6 +139,25 @@ def test_a_half_is_judged_after_scaling_by_a_power_of_two():
     assert not passes(output, 0 * x + 1)
 
 
+def test_a_quotient_may_go_through_a_reciprocal_that_is_flushed():
+    for divisor, flushed in ((1e38, True), (1e37, False)):
+        x = np.full((4, 4), divisor, "float32")
+        assert passes(expected(case_for(lambda x: 90 / x, x)).outputs[0], 0 * x) == flushed
+
+
+def test_the_gradient_of_weights_may_come_from_the_rounded_result():
+    x = np.zeros((4, 4), "float16")
+    x[:3, :2] = (10, 0), (3, 2), (3, 0)
+    case = case_for(lambda x: scipy.special.softmax(x[0, :2]) @ x[1:3, :2], x, dtypes=["float16"])
+    expectation = expected(replace(case, phase="backward"))
+    (gradient,), (cotangent,) = expectation.gradients, expectation.cotangents
+    weights, values = scipy.special.softmax([10, 0]), x[1:3, :2].astype(float)
+    flash = gradient.value.copy()
+    flash[0, :2] = weights * ((values - (weights @ values).astype("float16")) @ cotangent)
+    assert passes(gradient, flash.astype("float16"))
+    assert not passes(gradient, (flash + 0.5).astype("float16"))
+
+
 def test_rtol_adds_to_the_bound():
     (output,) = expected(case_for(np.exp, X, rtol=1e-3)).outputs
     assert passes(output, np.exp(X) * 1.0009)
