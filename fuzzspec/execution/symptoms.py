@@ -19,7 +19,7 @@ SLIGHT = 1 / 32  # Of the right value.
 # them, and addresses, hashes, paths, numbers and dtypes.
 _BRACKETED = re.compile(r"\w*[(\[][^()\[\]]*[)\]]")
 _PARTICULARS = re.compile(
-    r"0x[0-9a-f]+|\b[0-9a-f]{16,}\b|(?:[\w.-]*/)+|-?\d+(?:\.\d+)?"
+    r"0x[0-9a-f]+|\b[0-9a-f]{16,}\b|(?:[\w.-]*/)+|(?:-(?![0-9a-f]{16}))?\d+(?:\.\d+)?"
     r"|\b(?:u?int|b?float|complex)\d*(?:_t)?\b|\b(?:bool|double|half|long|short|char|byte)\b",
     re.IGNORECASE,
 )

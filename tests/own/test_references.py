@@ -148,7 +148,8 @@ def test_a_quotient_may_go_through_a_reciprocal_that_is_flushed():
 def test_the_gradient_of_weights_may_come_from_the_rounded_result():
     x = np.zeros((4, 4), "float16")
     x[:3, :2] = (10, 0), (3, 2), (3, 0)
-    case = case_for(lambda x: scipy.special.softmax(x[0, :2]) @ x[1:3, :2], x, dtypes=["float16"])
+    given = {"dtypes": ["float16"], "kernels": {"torch": "flash:kernel"}}
+    case = case_for(lambda x: scipy.special.softmax(x[0, :2]) @ x[1:3, :2], x, **given)
     expectation = expected(replace(case, phase="backward"))
     (gradient,), (cotangent,) = expectation.gradients, expectation.cotangents
     weights, values = scipy.special.softmax([10, 0]), x[1:3, :2].astype(float)

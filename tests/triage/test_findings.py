@@ -123,6 +123,7 @@ def test_an_error_is_known_by_its_words_and_not_its_particulars():
     one = "TypeError: Cannot convert Scalar(float64, shape=()) to int8 at 0x7f. Try Mul.0"
     other = "TypeError: Cannot convert Vector(bool, shape=(?,)) to float32 at 0x11. Try Add.0"
     assert symptom_of(one) == symptom_of(other) != symptom_of("TypeError: Cannot cast Scalar()")
+    assert symptom_of(f"No key task-{'1a' * 16}") == symptom_of(f"No key task-{'b2' * 16}")
 
 
 def test_a_confirmed_failure_stays_a_finding_though_later_processes_pass(project):
