@@ -45,7 +45,8 @@ def _declared_in(file: OpsFile) -> list[Op]:
     try:
         exec(compile(file.text, str(file.path), "exec"), vars(module))
     except SyntaxError as error:
-        raise UsageError(f"{error.filename}, line {error.lineno}: {error.msg}.") from None
+        line = f", line {error.lineno}" * bool(error.lineno)
+        raise UsageError(f"{error.filename or file.path}{line}: {error.msg}.") from None
     except (Exception, SystemExit) as error:
         problem = f"{type(error).__name__}: {first_line(str(error))}"
         raise UsageError(f"Running {file.path}{users_line(error)} raises {problem}") from None

@@ -4,9 +4,11 @@ import base64
 import keyword
 import sys
 from collections.abc import Callable, Iterable
+from functools import partial
 from importlib.machinery import PathFinder
 from importlib.metadata import packages_distributions
 from pathlib import Path
+from types import MethodType
 from typing import Any
 
 import cloudpickle
@@ -21,6 +23,7 @@ if {module!r} not in sys.modules:
     spec = importlib.util.spec_from_file_location({module!r}, {path!r})
     sys.modules[spec.name] = importlib.util.module_from_spec(spec)
     spec.loader.exec_module(sys.modules[spec.name])
+    sys.modules.setdefault(spec.name.split(".")[0], sys.modules[spec.name])  # For pickle.
 module = sys.modules[{module!r}]
 """
 PICKLED = """\
@@ -48,7 +51,14 @@ def located(kernel: object, folders: Iterable[Path]) -> Kernel:
 
 def _of_an_object(kernel: Callable[..., Any]) -> Kernel:
     name = getattr(kernel, "__qualname__", type(kernel).__name__)
-    module = sys.modules.get(getattr(kernel, "__module__", None) or "")
+    inner = kernel.func if isinstance(kernel, partial) else kernel
+    # A method such as `MyFunction.apply` belongs to the user's class, and not to torch's.
+    owner = inner.__self__ if isinstance(inner, MethodType) else inner
+    module = sys.modules.get(getattr(owner, "__module__", None) or "")
+    named, attribute = kernel, ""
+    if isinstance(kernel, MethodType):
+        named, attribute = owner, f".{kernel.__name__}"
+        name = getattr(owner, "__name__", type(owner).__name__) + attribute
     path, folders = getattr(module, "__file__", None), _users_folders()
     source = _with_path(folders)
     # A script would run again, and with it the very call that asks for this.
@@ -59,9 +69,9 @@ def _of_an_object(kernel: Callable[..., Any]) -> Kernel:
             source += FROM_A_FILE.format(module=module.__name__, path=path)
         else:
             source += f"import {module.__name__} as module\n"
-        names = [key for key, x in vars(module).items() if x is kernel and key.isidentifier()]
+        names = [key for key, x in vars(module).items() if x is named and key.isidentifier()]
         if names:
-            return Kernel(name, f"{source}\nkernel = module.{names[0]}\n")
+            return Kernel(name, f"{source}\nkernel = module.{names[0]}{attribute}\n")
     try:
         data = base64.b64encode(cloudpickle.dumps(kernel)).decode()
     except Exception as error:

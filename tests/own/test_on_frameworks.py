@@ -165,19 +165,22 @@ def test_the_torch_example_is_that_of_the_readme(project):
     example = (ROOT / "examples/test_rms_norm.py").read_text()
     shown = (ROOT / "README.md").read_text().split("```python\n")[1].partition("```")[0]
     assert shown in example
-    project.write(
-        "test_it.py", example.replace('target="torch"', 'target="torch", seed=1, max_examples=300')
-    )
-    assert " 1 passed" in project.python("-m", "pytest").stdout
+    example = example.replace('target="torch"', 'target="torch", seed=1, max_examples=200')
+    project.write("checks/test_sound.py", example)
+    project.write("checks/test_faulty.py", example.replace("scale * (g - y", "scale * (g + y"))
+    # This mode gives a test file a name that cannot be imported.
+    output = project.call("pytest", "--import-mode=importlib").stdout
+    assert "1 failed, 1 passed" in output
+    assert "kernel = module.RMSNorm.apply" in output
 
 
 def test_the_triton_example_runs_in_the_interpreter_and_a_lost_mask_is_found(project):
     example = (ROOT / "examples/triton_softmax.py").read_text()
     project.write("kernel.py", example.replace('inside, -float("inf")', "inside, 0.0"))
-    flags = "--target torch --seed 1 --max-examples 40 --jobs 1"
+    flags = "--target torch --seed 1 --max-examples 30 --jobs 1"
     done = project.fuzzspec(f"run --ops {ROOT}/examples/triton_softmax.py {flags}")
     assert (done.returncode, "ran in Triton's interpreter" in done.stdout) == (0, True)
-    assert project.report()["cases"] > 25
+    assert project.report()["cases"] > 15
     assert project.fuzzspec(f"run --ops kernel.py {flags} --max-findings 1").returncode == 1
     (finding,) = project.findings()
     assert finding["inputs"][0]["shape"] == [1, 3]

@@ -240,6 +240,12 @@ def _of_two(function: Any, a: Any, b: Any, *args: Any, **options: Any) -> Any:
     return primitive(function, *lifted(a, b), *args, **options)
 
 
-_PRODUCTS = np.dot, np.inner, np.outer, np.kron, np.tensordot, np.cross
+@rewrite(np.dot)
+def _dot(a: Any, b: Any) -> Any:
+    """Every framework has a matmul, and some have a dot only for vectors."""
+    return _of_two(np.matmul if np.ndim(a) and 0 < np.ndim(b) < 3 else np.dot, a, b)
+
+
+_PRODUCTS = np.inner, np.outer, np.kron, np.tensordot, np.cross
 REWRITES |= {function: partial(_of_two, function) for function in _PRODUCTS}
 REWRITES[np.convolve] = lambda a, v, mode="full": _of_two(np.convolve, a, v, mode=mode)
