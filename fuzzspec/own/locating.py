@@ -55,7 +55,8 @@ def _of_an_object(kernel: Callable[..., Any]) -> Kernel:
     # A method such as `MyFunction.apply` belongs to the user's class, and not to torch's.
     owner = inner.__self__ if isinstance(inner, MethodType) else inner
     module = sys.modules.get(getattr(owner, "__module__", None) or "")
-    named, attribute = kernel, ""
+    named: object = kernel
+    attribute = ""
     if isinstance(kernel, MethodType):
         named, attribute = owner, f".{kernel.__name__}"
         name = getattr(owner, "__name__", type(owner).__name__) + attribute

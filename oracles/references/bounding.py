@@ -18,9 +18,9 @@ from fuzzspec.oracles.references.doubts import (
     all_rounded_if_one_is,
     exact_if_only_scaled,
     through_a_reciprocal,
-    with_a_slope_from_itself,
     with_doubts,
 )
+from fuzzspec.oracles.references.exponentials import Exponentials
 from fuzzspec.oracles.references.further_rules import FURTHER_MOVES, rule_for
 from fuzzspec.oracles.references.watched import (
     SETITEM,
@@ -73,8 +73,8 @@ class Bounding:
         self._of_counts = replace(self.arithmetic, precision=whole)
         self.calls = self.rounding = self.largest = 0
         self.narrowest = "float64"
-        # Each by the id of a result, which it keeps alive.
-        self._exponents: dict[int, tuple[Traced, Traced]] = {}
+        self._exponentials = Exponentials()
+        # By the id of a result, which it keeps alive.
         self._scaled_first: dict[int, tuple[Traced, Callable[[], Traced]]] = {}
 
     def constant(self, array: Array) -> Traced:
@@ -115,12 +115,10 @@ class Bounding:
             result.node = Node(result.shape)
         if function in (np.multiply, np.divide) and result.inexact:
             result = exact_if_only_scaled(function, result, args)
-            result = through_a_reciprocal(result, *args) if function is np.divide else result
-        elif function is np.exp and varies:
-            self._exponents[id(result)] = result, args[0]
-        elif function in (np.add, np.subtract):
-            for x in (x for x in args if id(x) in self._exponents):
-                result = with_a_slope_from_itself(result, self._exponents[id(x)][1])
+        if function is np.divide:
+            result = through_a_reciprocal(result, *args)
+        if varies:
+            result = self._exponentials.allowed_for(function, result, args)
         return with_doubts(function, result, args, options)
 
     def _argument(self, argument: Any, function: Any) -> Any:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from fuzzspec.model.dtypes import float_format
-from fuzzspec.oracles.estimate import UNJUDGED, Estimate, anywhere, judged_unless, overlaid
+from fuzzspec.oracles.estimate import UNJUDGED, anywhere, judged_unless, overlaid
 from fuzzspec.oracles.rules.composites import blurred
 from fuzzspec.oracles.rules.extremes import contenders
 from fuzzspec.oracles.traced import Traced
@@ -33,21 +33,6 @@ def with_doubts(
             estimate = overlaid(result.estimate, born, np.nan, UNJUDGED)
             return Traced(estimate, result.arithmetic, result.node)
     return result
-
-
-def with_a_slope_from_itself(total: Traced, exponent: Traced) -> Traced:
-    """For `1 + exp(t)` and its like.
-
-    A backward kernel takes the slope from a rounded result, as in `y * (1 - y)`, which cancels.
-    """
-    size = np.abs(total.estimate.value)
-
-    def slack(g: Traced) -> Traced:
-        error = 4 * g.precision.eps * np.abs(g.estimate.value) * size
-        error = np.asarray(np.where(np.isfinite(error), error, UNJUDGED))
-        return g.derived(Estimate(np.zeros(error.shape), g.estimate.dtype, error))
-
-    return total.derived(total.estimate, (total, lambda g: g), (exponent, slack))
 
 
 def exact_if_only_scaled(function: Any, result: Traced, args: Sequence[Any]) -> Traced:

@@ -20,7 +20,7 @@ def softmax(x: Any, axis: Any = None) -> Any:
 
 
 def logsumexp(a: Any, axis: Any = None, *, keepdims: bool = False) -> Any:
-    top = np.max(a, axis, keepdims=True)
+    top = np.max(a, axis, keepdims=True, initial=-np.inf)
     top = np.where(np.isfinite(top), top, 0)
     result = top + np.log(np.sum(np.exp(a - top), axis, keepdims=True))
     return result if keepdims else np.squeeze(result, axis)

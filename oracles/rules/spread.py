@@ -91,6 +91,7 @@ def _gradient(over: Reduction, ddof: int, root: bool, g: Traced) -> Estimate:
     size = np.abs(x.value) + x.errors()
     error = x.errors() + x.errors().mean(axes, keepdims=True)
     error = error + 4 * (count + 2) * precision.unit * size.max(axes, keepdims=True)
+    error = error + precision.eps * np.abs(x.value.mean(axes, keepdims=True))  # It may be stored.
     overflows = size.sum(axes, keepdims=True) * 4 > precision.ceiling
     deviation = x.value - x.value.mean(axes, keepdims=True)
     centred = stored(deviation, np.where(overflows, UNJUDGED, error), precision)

@@ -96,6 +96,27 @@ def softmax(x):
     return weights / weights.sum(-1, keepdims=True)
 
 
+def test_torch_s_own_reductions_pass_in_half_types(start, project):
+    ops = """
+        import fuzzspec, scipy.special
+
+        def op(kernel):
+            given = {"dtypes": ["float16", "bfloat16"], "values": {"x": fuzzspec.Range(100, 104)}}
+            return fuzzspec.op(shapes="n", options={"dim": [0]}, kernels={"torch": kernel}, **given)
+
+        @op("torch:logsumexp")
+        def total(x, dim):
+            return scipy.special.logsumexp(x, dim)
+
+        @op("torch:std")
+        def spread(x, dim):
+            return x.std(dim, ddof=1)
+    """
+    report = searched(start("torch"), loaded(project.write("ops.py", ops)), 150)
+    assert [finding.call for finding in report.findings] == []
+    assert all("backward" in row.phases for row in report.coverage)
+
+
 def flat_softmax(x):
     return x.softmax(-1).detach() + 0 * x
 

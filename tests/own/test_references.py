@@ -159,6 +159,19 @@ def test_the_gradient_of_weights_may_come_from_the_rounded_result():
     assert not passes(gradient, (flash + 0.5).astype("float16"))
 
 
+def test_the_slopes_of_a_softmax_may_come_from_results_that_underflow():
+    x = np.full((4, 4), 16, "float16")
+    x[0, 1] = 0.1
+    given = {"dtypes": ["float16"], "kernels": {"torch": "softmax:kernel"}}
+    case = case_for(lambda x: scipy.special.softmax(x) * 1000, x, **given)
+    expectation = expected(replace(case, phase="backward"))
+    (gradient,), (g,) = expectation.gradients, expectation.cotangents
+    y = scipy.special.softmax(x.astype(float)).astype("float16").astype(float)
+    slopes = 1000 * y * (g - np.sum(g * y))
+    assert slopes[0, 1] == 0 and passes(gradient, slopes.astype("float16"))
+    assert not passes(gradient, (slopes + 0.01).astype("float16"))
+
+
 def test_rtol_adds_to_the_bound():
     (output,) = expected(case_for(np.exp, X, rtol=1e-3)).outputs
     assert passes(output, np.exp(X) * 1.0009)
