@@ -17,6 +17,7 @@ from fuzzspec.program.editing import with_concrete_sizes, with_sizes
 from fuzzspec.triage.moves import axes, elements, inputs, lengths, options, steps
 
 COMPANIONS_SHRUNK = 3
+FEW_ELEMENTS = 24
 OF_VALUES = WRONG_RESULT, WRONG_GRADIENT, WRONG_ZERO
 Move = Callable[[PreparedCase], Iterable[Case]]
 
@@ -82,7 +83,10 @@ class Shrinker:
             self._try(replace(self.case, static=False))  # Then other lengths need no compile.
         at = SIMPLIFICATIONS.index(elements.flattened)
         moves = (*SIMPLIFICATIONS[:at], self._of_one_element, *SIMPLIFICATIONS[at:])
-        last_moves = (plainer_op, lambda prepared: inputs.plainer_dtypes(prepared.case), untied)
+        last_moves = (
+            *(plainer_op, lambda prepared: inputs.plainer_dtypes(prepared.case)),
+            *(untied, self._redrawn),
+        )
         while sum(map(self._apply, moves)) or any(map(self._apply, last_moves)):
             pass
         if self._apply(inputs.with_smaller_integers):  # Last, or plainer dtypes would undo it.
@@ -120,6 +124,12 @@ class Shrinker:
                 mismatch = outcome.failure and outcome.failure.mismatch
                 if mismatch and mismatch.wrong is not None:
                     yield from elements.of_one_element(prepared, mismatch.wrong)
+
+    def _redrawn(self, prepared: PreparedCase) -> Iterable[Case]:
+        """It takes hundreds of tries, which users' kernels need most."""
+        large = prepared.case.elements() > FEW_ELEMENTS
+        if large and prepared.program.calls[-1].op.own and self.runner.study.symptom in OF_VALUES:
+            yield from lengths.redrawn_shorter(prepared.case)
 
     def _apply(self, move: Move) -> bool:
         progressed = False

@@ -117,6 +117,15 @@ def test_torch_s_own_reductions_pass_in_half_types(start, project):
     assert all("backward" in row.phases for row in report.coverage)
 
 
+def test_rounding_errors_that_add_up_are_shrunk_to_a_short_axis():
+    def kernel(x):
+        return np.cumsum(x)[-1]  # In half.
+
+    given = {"shapes": "n", "dtypes": ["float16"], "empty": False, "finite": True, "seed": 1}
+    with pytest.raises(AssertionError, match=r"Case: .*float16\[[12]?\d\]"):
+        fuzzspec.assert_matches_numpy(kernel, np.sum, **given)
+
+
 def flat_softmax(x):
     return x.softmax(-1).detach() + 0 * x
 

@@ -2,14 +2,14 @@
 
 from bisect import bisect
 from collections.abc import Iterator
-from itertools import permutations
+from itertools import permutations, product
 
 import numpy as np
 from msgspec.structs import replace
 
 from fuzzspec.execution.prepared import PreparedCase
 from fuzzspec.model.arrays import WHOLE
-from fuzzspec.model.case import COUNTING, Case, Recipe
+from fuzzspec.model.case import COUNTING, Case, Cotangent, Recipe
 from fuzzspec.model.recipes import literals_of
 from fuzzspec.program.editing import with_inputs, with_sizes
 from fuzzspec.triage.moves.steps import MOST_LITERALS
@@ -17,6 +17,7 @@ from fuzzspec.triage.moves.steps import MOST_LITERALS
 # A failure can need one past a multiple of a block, so halving alone would step over the shortest.
 EDGES = (1, 2, 3, 4, 5, *(2**power + step for power in range(3, 17) for step in (-1, 0, 1)))
 WINDOWS = 6
+REDRAWS = [Recipe(name, seed) for seed in range(6) for name in ("floats", "positive")]
 
 
 def not_empty(case: Case) -> Iterator[Case]:
@@ -55,6 +56,18 @@ def shorter(prepared: PreparedCase) -> Iterator[Case]:
     for one, other in permutations(range(len(sizes)), 2):
         if min(sizes[one], sizes[other]) > 1 and sizes[one] * sizes[other] > 16:
             yield with_sizes(case, {one: sizes[one] * sizes[other], other: 1})
+
+
+def redrawn_shorter(case: Case) -> Iterator[Case]:
+    """Whether rounding errors add up is a matter of luck, which a short axis needs more of."""
+    longest = case.sizes.index(max(case.sizes)) if case.sizes else None
+    for length, rest in product(EDGES[1:14], (1, 2)):
+        sizes = tuple(length if at == longest else min(n, rest) for at, n in enumerate(case.sizes))
+        short = replace(case, sizes=sizes)
+        for recipe in REDRAWS if short.elements() < case.elements() else ():
+            if case.phase != "forward":
+                yield replace(with_inputs(short, values=COUNTING), cotangent=Cotangent(recipe))
+            yield with_inputs(short, values=recipe)
 
 
 def _declared_below(prepared: PreparedCase, old: int) -> list[int]:
