@@ -6,7 +6,7 @@ SECONDS ?= 120
 # The default deadline, less time to build MXNet's two environments.
 DEADLINE ?= $(shell expr 2 \* $(SECONDS) + 30)
 
-.PHONY: setup fuzz test test-oldest-torch lint bench
+.PHONY: setup fuzz test test-slow test-oldest-torch lint bench
 
 setup: .venv/installed
 
@@ -23,7 +23,11 @@ fuzz: setup
 # The tests start hundreds of interpreters, and many CI images forbid them to cache bytecode.
 test: setup
 	$(BIN)/python -m compileall -q fuzzspec oracles strategies
-	$(BIN)/pytest -n 2 --dist loadfile
+	$(BIN)/pytest -n 2 --dist loadfile -m "not slow"
+
+# Long scenarios, which would take CI past 15 minutes. Run them after a change to search or triage.
+test-slow: setup
+	$(BIN)/pytest -n 2 -m slow
 
 # Apart from the rest, as PyPI's torch comes with gigabytes of CUDA libraries.
 test-oldest-torch: setup

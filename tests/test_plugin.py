@@ -13,6 +13,7 @@ def run_pytest(project, flags):
     return project.python("-m", "pytest", "--fuzzspec", "--fuzzspec-seed=1", *flags.split())
 
 
+@pytest.mark.slow
 def test_under_xdist_torch_kron_fails_with_its_repro_and_dot_passes(project):
     flags = "--fuzzspec-target torch --fuzzspec-op kron --fuzzspec-op dot -rA -n 2"
     flags += " --fuzzspec-dtype float32 --fuzzspec-max-examples 300"

@@ -1,8 +1,10 @@
 import psutil
+import pytest
 from distributed import LocalCluster
 from helpers import OFF_BY_ONE, eventually, is_gone
 
 
+@pytest.mark.slow
 def test_a_run_survives_a_lost_worker(project, monkeypatch):
     project.kernels(OFF_BY_ONE + "def max(a, **options):\n    return np.min(a, **options)\n")
     monkeypatch.setenv("PYTHONPATH", str(project.path))

@@ -1,5 +1,7 @@
 """The worst finding comes first, and look-alikes are shown together."""
 
+import pytest
+
 FAULTS = """
 def add(a, b):
     if np.ndim(a) == 2:
@@ -34,6 +36,7 @@ def test_the_order_is_the_same_in_the_report_and_the_terminal(project):
     assert done.stdout.count("  Repro ") == 3
 
 
+@pytest.mark.slow
 def test_releases_share_an_id_a_cause_a_line_and_an_entry(project):
     project.write("pyproject.toml", '[tool.fuzzspec]\nop = "inner"\ndtype = "float32"')
     run = "run --target mxnet@1.9.1 --target mxnet@2.0.0b1 --max-examples 12"

@@ -143,6 +143,7 @@ def test_a_backward_of_zeros_fails_in_bfloat16_and_the_hint_lifts_it():
     fuzzspec.assert_matches_numpy(flat_softmax, softmax, gradients=False, max_examples=50, **given)
 
 
+@pytest.mark.slow
 def test_a_closure_that_segfaults_is_shrunk_and_shown():
     longest = 16
 
@@ -153,6 +154,7 @@ def test_a_closure_that_segfaults_is_shrunk_and_shown():
         fuzzspec.assert_matches_numpy(kernel, np.exp, shapes="n", dtypes=["float32"], seed=1)
 
 
+@pytest.mark.slow
 def test_a_built_in_op_gets_the_framework_s_tensors():
     def kernel(x, axis):
         return x[..., :40].softmax(axis) if x.shape[-1] == 41 else x.softmax(axis)

@@ -32,6 +32,7 @@ def __getattr__(name):
 """
 
 
+@pytest.mark.slow
 def test_every_op_on_every_target_has_a_round_before_any_has_two(start):
     targets, rounds = [start("module:numpy"), start("module:numpy.ma")], []
 
@@ -81,6 +82,7 @@ def test_named_ops_are_all_compared_on_a_slow_target(project):
     assert [0 < row["cases"] < 10 for row in project.report()["coverage"]] == [True] * 6
 
 
+@pytest.mark.slow
 def test_a_hang_in_a_feeding_step_does_not_hold_up_the_other_ops(project):
     project.kernels("def reshape(a, shape):\n    time.sleep(1000)")
     ops = "".join(f" --op {op}" for op in RELEASED_OPS[:20])

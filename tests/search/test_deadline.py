@@ -107,6 +107,7 @@ def test_an_unshrunk_finding_is_reported_and_taken_up_by_the_next_run(project):
     assert [path.stem for path in corpus] == [finding["id"]]
 
 
+@pytest.mark.slow
 def test_an_accepted_unshrunk_finding_covers_its_fault_and_no_other(project):
     project.kernels(SLOW_TO_SHRINK)
     slow = project.write("slow", "")

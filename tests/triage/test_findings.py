@@ -1,5 +1,6 @@
 """One finding for each cause, in its smallest form, and the same on any seed."""
 
+import pytest
 from helpers import OFF_BY_ONE
 
 from fuzzspec.execution.symptoms import symptom_of
@@ -16,6 +17,7 @@ def sum(a, **options):
 """
 
 
+@pytest.mark.slow
 def test_faults_in_one_op_are_told_apart_with_the_same_ids_on_any_seed(project):
     project.kernels(THREE_FAULTS)
     seen = []

@@ -29,6 +29,7 @@ def test_other_roundings_raise_no_alarm(project, name, op):
     assert project.report()["cases"] > 3000
 
 
+@pytest.mark.slow
 def test_a_fault_in_a_gradient_is_found_in_its_phase(project):
     project.env.update(PYTHONPATH=str(PLANTED / "gradients"), PLANTED="second_use_forgotten")
     project.fuzzspec(
