@@ -14,7 +14,7 @@ class NumPyTwin:
 
     def __init__(self, host: Host, alias: str) -> None:
         self._host = host
-        self._setup = Setup(f"import numpy as np\nimport numpy as {alias}", "", 1, "", "")
+        self._setup = Setup(f"import numpy as np\nimport numpy as {alias}")
         self._session: Session | None = None
 
     def answers_alike(self, prepared: PreparedCase, reply: Reply, timeout: float) -> bool:

@@ -52,7 +52,8 @@ class StartedTarget:
     def __init__(self, target: Target, peers: "StartedTargets") -> None:
         self.target, self.peers = target, peers
         self.setup = Setup(
-            target.header(), target.poison, target.poison_interval, target.audit, target.settle
+            *(target.header(), target.poison, target.poison_interval),
+            *(target.audit, target.settle, target.wake),
         )
         self._twin: NumPyTwin | None = None
         self._spare: Worker | None = None

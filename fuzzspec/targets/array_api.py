@@ -1,6 +1,6 @@
 """`array-api:NAME`: a namespace of the array API standard, on its own arrays."""
 
-from typing import Any, ClassVar
+from typing import Any
 
 from fuzzspec.errors import UsageError
 from fuzzspec.model.dtypes import DTYPES, HALVES
@@ -39,7 +39,7 @@ class ArrayAPITarget(Target):
     operators = EVERY_OPERATOR
     load = "xp.asarray({array})"
     read = "np.from_dlpack({tensor})"
-    environment: ClassVar = {"JAX_ENABLE_X64": "1"}
+    environment = {"JAX_ENABLE_X64": "1"}  # noqa: RUF012
 
     def __init__(self, spec: TargetSpec) -> None:
         super().__init__(spec)

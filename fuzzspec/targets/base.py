@@ -71,7 +71,10 @@ class Target(Semantics):
     probe = ""  # Source that sets `version`, may set `device` and `ops`, and raises if unusable.
     audit = ""  # An expression in `results` that gives a reason if the backend did not run.
     settle = ""  # Raises a pending asynchronous error, so that a later case does not get it.
-    environment: ClassVar[Mapping[str, str]] = {}  # For the worker, unless the user has set them.
+    # Uses the device. It runs before a worker's first call, whose time is then its own, and after
+    # each error, when the worker is replaced if it raises.
+    wake = ""
+    environment: Mapping[str, str] = {}  # For the worker, unless the user has set them.
     poison = NUMPY_CACHE_POISON
     poison_interval = 256  # Calls.
 

@@ -12,12 +12,15 @@ from fuzzspec.targets.jax_limits import LIMITS
 from fuzzspec.targets.spec import TargetSpec
 from fuzzspec.targets.spelling import EVERY_OPERATOR, Body, Function, Spelling, function_source
 
-SETUP = """import jax
-import jax.numpy as jnp
-
+SETUP = """
 jax.config.update("jax_enable_x64", True)
 jax.config.update("jax_default_matmul_precision", "highest")
 jax.config.update("jax_default_device", jax.devices("{platform}")[{index}])"""
+# In the source, as a repro has to share the card too.
+SHARING = """
+import os
+
+os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")  # Leave memory for others."""
 PROBE = """
 version, device = jax.__version__, jax.config.jax_default_device.device_kind
 if not jax.jit(lambda x: isinstance(x, jax.core.Tracer))(0):
@@ -27,6 +30,16 @@ EXPONENTIALS = ("logsumexp", "softmax", "log_softmax")
 FUNCTIONS = {name: Function(f".jax.nn.{name}") for name in EXPONENTIALS}
 METHODS = """all any argmax argmin argsort astype clip conj copy cumprod cumsum diagonal dot
     max mean min prod repeat round searchsorted sort squeeze std sum take trace var""".split()
+
+
+def set_up_jax(target: Target, device_index: int) -> None:
+    gpu = target.spec.gpu
+    platform = "gpu" if gpu else "cpu"
+    target.imports += SHARING * gpu + SETUP.format(platform=platform, index=device_index)
+    if gpu:
+        target.wake = "np.asarray(jax.device_put(0))"
+    else:  # JAX starts every platform that it has.
+        target.environment = {"JAX_PLATFORMS": "cpu"}
 
 
 class JaxTarget(Target):
@@ -59,7 +72,8 @@ class JaxTarget(Target):
 
     def __init__(self, spec: TargetSpec, device_index: int = 0) -> None:
         super().__init__(spec)
-        self.imports = SETUP.format(platform="gpu" if spec.gpu else "cpu", index=device_index)
+        self.imports = "import jax\nimport jax.numpy as jnp\n"
+        set_up_jax(self, device_index)
 
     def requirements(self, version: str) -> list[str]:
         return [f"jax{'[cuda12]' * self.spec.gpu}=={version}"]

@@ -1,7 +1,5 @@
 """MXNet's NumPy interface, imperatively and as a hybridized block."""
 
-from typing import ClassVar
-
 from fuzzspec.model.case import GRADIENT_BEFORE, PHASES, Layout
 from fuzzspec.model.step import Step
 from fuzzspec.ops import OPS, SCANS
@@ -10,8 +8,7 @@ from fuzzspec.targets.mxnet_spelling import MXNetSpelling
 from fuzzspec.targets.spec import TargetSpec
 from fuzzspec.targets.spelling import Body, function_source, indented
 
-PROBE = """
-version, device = mx.__version__, str(ctx)
+WAKE = """
 if ctx.device_type == "gpu" and not mx.context.num_gpus():
     raise RuntimeError("MXNet finds no CUDA device")
 mx.np.zeros(1, ctx=ctx).asnumpy()
@@ -47,11 +44,11 @@ class MXNetTarget(MXNetSpelling):
     load = "mx.np.array({array}, dtype={array}.dtype, ctx=ctx)"
     read = "{tensor}.asnumpy()"
     preload = "import mxnet"
-    probe = PROBE
+    probe, wake = "version, device = mx.__version__, str(ctx)", WAKE
     audit = "any(x.ctx != ctx for x in results) and 'left the device'"
     settle = "mx.npx.waitall()"
     poison, poison_interval = POISON, 4
-    environment: ClassVar = {
+    environment = {  # noqa: RUF012
         "MXNET_CPU_TEMP_COPY": "1",  # One workspace, so that the poison reaches every operator.
         "MXNET_GPU_TEMP_COPY": "1",
         "MXNET_CPU_MEM_POOL_TYPE": "Unpooled",

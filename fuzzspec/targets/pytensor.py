@@ -8,6 +8,7 @@ from fuzzspec.model.step import Step
 from fuzzspec.ops import OPS, SCANS
 from fuzzspec.ops.parts.call import Operand
 from fuzzspec.program.scope import Specialisation
+from fuzzspec.targets.jax import set_up_jax
 from fuzzspec.targets.jax_limits import NO_BOOL_ADDED
 from fuzzspec.targets.limits import Limit
 from fuzzspec.targets.pytensor_limits import LIMITS, NUMBA_LIMIT
@@ -21,11 +22,6 @@ MODES = {
     "numba": '"NUMBA"',
     "jax": '"JAX"',
 }
-JAX_SETUP = """import jax
-{imports}
-jax.config.update("jax_enable_x64", True)
-jax.config.update("jax_default_matmul_precision", "highest")
-jax.config.update("jax_default_device", jax.devices("{platform}")[{index}])"""
 PROBE = """
 version = pytensor.__version__
 x = pt.vector("x")
@@ -87,10 +83,8 @@ class PyTensorTarget(PyTensorSpelling):
         if linker == "c":
             self.probe, self.audit = C_PROBE + self.probe, C_AUDIT
         elif linker == "jax":
-            platform = "gpu" if spec.gpu else "cpu"
-            self.imports = JAX_SETUP.format(
-                imports=self.imports, platform=platform, index=device_index
-            )
+            self.imports = f"import jax\n{self.imports}"
+            set_up_jax(self, device_index)
             self.preload += ", jax"
             self.probe = "device = jax.config.jax_default_device.device_kind" + self.probe
             self.audit = "not hasattr(compute.vm.jit_fn, 'lower') and 'ran without jit'"

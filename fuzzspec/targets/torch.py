@@ -2,18 +2,17 @@
 
 import re
 from collections.abc import Sequence
-from typing import ClassVar
 
 from fuzzspec.model.case import GRADIENT_BEFORE, PHASES
 from fuzzspec.model.dtypes import DTYPES, KIND, KIND_ORDER
 from fuzzspec.model.step import Step
-from fuzzspec.ops import OPS
+from fuzzspec.ops import OPS, SCANS
 from fuzzspec.ops.parts.call import Call, Operand
 from fuzzspec.program.editing import edited
 from fuzzspec.targets.packing import suffix
 from fuzzspec.targets.spec import TargetSpec
 from fuzzspec.targets.spelling import Body, function_source
-from fuzzspec.targets.torch_limits import COMPILE_LIMITS, LIMITS, multiplies_matrices
+from fuzzspec.targets.torch_limits import COMPILE_LIMITS, GPU_LIMITS, LIMITS, multiplies_matrices
 from fuzzspec.targets.torch_spelling import TorchSpelling
 
 GPU_SETUP = """
@@ -28,11 +27,14 @@ def poison():
     blocks = [torch.full((size,), float("nan"), device="{device}") for size in sizes]
     del blocks
 """
-GPU_PROBE = """
+# The first product loads cuBLAS.
+GPU_WAKE = """
 if not torch.cuda.is_available():
     raise RuntimeError("no CUDA device" if torch.version.cuda else "this torch has no CUDA support")
-device = torch.cuda.get_device_name()
+torch.ones(2, 2, device="cuda").matrix_power(2).cpu()
 """
+# A compile starts CUDA where there is a device, and a process that has cannot be forked.
+WITHOUT_CUDA = 'import os\n\nos.environ["CUDA_VISIBLE_DEVICES"] = ""\n'
 COMPILE_SETUP = """
 import torch._dynamo
 
@@ -59,7 +61,7 @@ class TorchTarget(TorchSpelling):
     strides = ("offset", "step", "zero")
     more_ops, numbers_first, writes_in_place = OPS.keys() - {"convolve", "nanmax"}, True, True
     last_write_wins = False
-    half_accumulators = ("prod",)
+    half_accumulators: tuple[str, ...] = ("prod",)
     floats_for_integers = ("float32", "float32", "float32", "float32")
     tied_gradient = "even"
     limits = LIMITS
@@ -68,7 +70,7 @@ class TorchTarget(TorchSpelling):
     probe = "version = torch.__version__"
     poison = ""
     # A pool of compile processes takes longer to start than one small kernel takes to build.
-    environment: ClassVar = {"TORCHINDUCTOR_COMPILE_THREADS": "1"}
+    environment = {"TORCHINDUCTOR_COMPILE_THREADS": "1"}  # noqa: RUF012
 
     def __init__(self, spec: TargetSpec) -> None:
         super().__init__(spec)
@@ -78,7 +80,11 @@ class TorchTarget(TorchSpelling):
         self.interprets_triton = not spec.gpu
         if spec.gpu:
             self.imports += "\n" + GPU_SETUP
-            self.probe += GPU_PROBE
+            self.probe += "\ndevice = torch.cuda.get_device_name()"
+            self.wake, self.limits = GPU_WAKE, (*LIMITS, *GPU_LIMITS)
+            self.half_accumulators = ("prod", *SCANS)  # As `ScanUtils.cuh` has them.
+            # Otherwise asking whether there is a device starts CUDA, as some imports do.
+            self.environment = {**self.environment, "PYTORCH_NVML_BASED_CUDA_CHECK": "1"}
             self.poison, self.poison_interval = GPU_POISON.format(device=self.device), 1
             self.audit = (
                 f"any(x.device.type != '{self.device}' for x in results) and 'left the device'"
@@ -87,9 +93,9 @@ class TorchTarget(TorchSpelling):
             self.imports += COMPILE_SETUP
             self.preload += COMPILE_PRELOAD
             self.probe += COMPILE_PROBE.format(device=self.device or "cpu")
-            if not spec.gpu:  # A process's first compile takes seconds more. CUDA cannot be forked.
-                self.preload += COMPILE_PROBE.format(device="cpu")
-            self.limits = (*LIMITS, *COMPILE_LIMITS)
+            if not spec.gpu:  # A process's first compile takes seconds more.
+                self.preload = WITHOUT_CUDA + self.preload + COMPILE_PROBE.format(device="cpu")
+            self.limits = (*self.limits, *COMPILE_LIMITS)
             self.outs = set()  # Dynamo turns `out=` into a copy, and traces few layouts of it.
             self.phases = ("forward", "backward")  # Adding to a gradient is left to eager code.
             self.specialisation, self.cases_per_program, self.compile_budget = "strides", 32, 40
@@ -109,10 +115,10 @@ class TorchTarget(TorchSpelling):
         return edited(step, axis=None) if step.axis == () and reduces else step
 
     def may_flush(self, calls: Sequence[Call]) -> bool:
-        """oneDNN multiplies bfloat16 matrices with instructions that have no subnormals."""
-        return not self.device and any(
-            call.dtype == "bfloat16" and multiplies_matrices(call) for call in calls
-        )
+        """Triton's code has no subnormals, nor do oneDNN's products of bfloat16 matrices."""
+        if self.device:
+            return self.compiled
+        return any(call.dtype == "bfloat16" and multiplies_matrices(call) for call in calls)
 
     def stores_products(self, call: Call, results: int) -> bool:
         """These multiply and then sum: tensordot for one number, if an operand is strided."""

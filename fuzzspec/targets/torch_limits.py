@@ -214,6 +214,16 @@ LIMITS: tuple[Limit, ...] = (
     ),
 )
 
+GPU_LIMITS = (
+    Limit(
+        "CUDA has no product of integer matrices",
+        CONTRACTIONS,
+        lambda call: has_kind("iu")(call) and multiplies_matrices(call),
+        r"(dot|mv|mm)\w*\\?\" not implemented for \\?'(Byte|Char|Short|Int|Long)",
+        source="`dtypesIfCUDA` in the `OpInfo` of dot, mv, mm and bmm",
+    ),
+)
+
 COMPILE_LIMITS = (
     Limit(
         "torch reads a 0-d index as a Python number, on whose value a graph cannot depend",

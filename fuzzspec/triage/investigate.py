@@ -36,6 +36,7 @@ SHRINK_SECONDS = 40
 EXPLAIN_SECONDS = 20
 COMPILED_PATIENCE = 7  # Times as long where a try may cost a compile, and compiles are counted.
 BRIEF_TIMEOUT = 0.2
+BRIEF_GPU_TIMEOUT = 2  # A kernel is loaded, or even compiled, on its first use in each worker.
 
 
 class _Duplicate(Exception):
@@ -74,7 +75,7 @@ class _Investigation:
         if self.study.symptom == "hang" and not self.compiles:
             # It has outlasted the whole timeout once. Waiting that out again may not fit.
             left = runner.started.peers.deadline.left()
-            runner.timeout = min(runner.timeout, max(left / 3, BRIEF_TIMEOUT))
+            runner.timeout = min(runner.timeout, max(left / 3, self._brief_seconds))
 
     def run_stage(self) -> None:
         {
@@ -220,12 +221,16 @@ class _Investigation:
         self._begin("shrinking")
         return True
 
+    @property
+    def _brief_seconds(self) -> float:
+        return BRIEF_GPU_TIMEOUT if self.runner.job.spec.gpu else BRIEF_TIMEOUT
+
     @contextlib.contextmanager
     def _brief_timeout(self) -> Iterator[None]:
         """Each try that hangs costs the timeout. The final case is confirmed with the whole one."""
         runner, whole = self.runner, self.runner.timeout
         if self.study.symptom == "hang" and not self.compiles:
-            runner.timeout = min(whole, BRIEF_TIMEOUT)
+            runner.timeout = min(whole, self._brief_seconds)
         try:
             yield
         finally:

@@ -78,14 +78,14 @@ def program_of(error: BaseException) -> int:
 
 class Runner:
     def __init__(
-        self, header: str, poison: str, poison_interval: int, audit: str, settle: str
+        self, header: str, poison: str, poison_interval: int, audit: str, settle: str, wake: str
     ) -> None:
         self.namespace: dict[str, Any] = {"__name__": "__main__"}
-        exec(header + "\n" + poison, self.namespace)
+        exec("\n".join([header, wake, poison]), self.namespace)
         self.poison = self.namespace["poison"] if poison else None
         self.poison_interval, self.since_poison = poison_interval, 0
         self.audit = compile(audit, "<audit>", "eval") if audit else None
-        self.settle = settle
+        self.settle, self.wake, self.spent = settle, wake, False
         self.graphs: OrderedDict[str, dict[str, Any]] = OrderedDict()
         self.functions: dict[tuple[str, str], Any] = {}
         self.converters: dict[str, Any] = {}
@@ -120,6 +120,7 @@ class Runner:
             fallback = self.audit and eval(self.audit, dict(namespace, results=results))
         except Exception as error:
             self._drop_pending_errors()
+            self.spent = not self._device_answers()
             origin = raised_in_source(error), place_of(error), line_of(error, graph, run)
             return ["raised", describe(error), function is None, *origin, program_of(error)], b""
         fallback = str(fallback or namespace.get("fuzzspec_fallback", ""))
@@ -140,6 +141,14 @@ class Runner:
             with contextlib.suppress(Exception):
                 exec(self.settle, self.namespace)
                 return
+
+    def _device_answers(self) -> bool:
+        """After an illegal access or a failed assertion on a GPU, every later call raises."""
+        try:
+            exec(self.wake, self.namespace)
+        except Exception:
+            return False
+        return True
 
     def _function(self, graph: str, run: str) -> tuple[dict[str, Any], Any]:
         if graph not in self.graphs:

@@ -66,11 +66,11 @@ def run_batch(line: socket.socket, runner: Any, calls: list[Any], seconds: float
         if os.getpid() != pid:  # The call forked, and both processes came back from it.
             os._exit(0)
         line.sendall(reply_bytes(*reply))
-        if time.monotonic() > until:
+        if runner.spent or time.monotonic() > until:
             break
     sys.stdout.flush()
     usage = resource.getrusage(resource.RUSAGE_SELF)
-    send(line, "done", usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024))
+    send(line, "done", usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024), runner.spent)
 
 
 def fork_session(control: socket.socket, line: int, log: int) -> int:

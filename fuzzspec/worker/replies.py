@@ -43,6 +43,7 @@ class Done(_Message):
     """The end of a batch."""
 
     memory: int
+    spent: bool = False  # Whether its last call left the device unusable.
 
 
 class Raised(_Message):

@@ -36,14 +36,15 @@ GARBLED = "the call writes to a file descriptor that it does not own"
 
 class Setup(NamedTuple):
     header: str
-    poison: str
-    poison_interval: int
-    audit: str
-    settle: str
+    poison: str = ""
+    poison_interval: int = 1
+    audit: str = ""
+    settle: str = ""
+    wake: str = ""
 
 
 class Session:
-    """After a crash, a hang or the deadline it is closed."""
+    """After a crash, a hang, the loss of its device or the deadline it is closed."""
 
     def __init__(self, host: Host, setup: Setup, compiler_frames: str, poisoned: bool) -> None:
         self._host, self._compiler_frames = host, compiler_frames
@@ -80,6 +81,8 @@ class Session:
             if not answered:
                 raise Garbled
             self.memory, self.printed = reply.memory, tail_of(self._log)
+            if reply.spent:
+                self.close()
             return
         except (OutOfTime, GeneratorExit):  # Unread replies would be taken for the next batch's.
             self.close()
