@@ -81,10 +81,8 @@ def _ends(x: Estimate, share: float) -> list[Array]:
     slack = np.where(np.isfinite(x.value), x.errors() + share * np.abs(x.value), 0.0)
     ways: Sequence[complex] = 1, -1
     if np.iscomplexobj(x.value):  # A share of a subnormal number is 0, and would cross no cut.
-        ways, slack = (
-            _COMPLEX_WAYS,
-            np.where(x.value != 0, slack + math.ulp(0) * bool(share), slack),
-        )
+        ways = _COMPLEX_WAYS
+        slack = np.where(x.value != 0, slack + math.ulp(0) * bool(share), slack)
     return [np.where(slack > 0, x.value + way * slack, x.value) for way in ways]
 
 

@@ -37,7 +37,7 @@ def _moments(x: Any, ddof: int = 0, **options: Any) -> tuple[Any, Any]:
 
 def _shifted(x: Any, axis: Any) -> Any:
     """Less its maximum, so that no exponential overflows."""
-    if not (x.size if axis is None else x.shape[axis]):
+    if not all(x.shape[at] for at in normal_axes(axis, x.ndim)):
         raise Unchecked("nothing has no agreed softmax")
     return x - np.max(x, axis, keepdims=True)
 
@@ -46,12 +46,12 @@ def _logsumexp(x: Any, axis: Any = None, keepdims: Any = False) -> Any:
     return np.logaddexp.reduce(x, axis=axis, keepdims=keepdims)
 
 
-def _softmax(x: Any, axis: Any = None) -> Any:
+def softmax(x: Any, axis: Any = None) -> Any:
     powers = np.exp(_shifted(x, axis))
     return powers / np.sum(powers, axis, keepdims=True)
 
 
-def _log_softmax(x: Any, axis: Any = None) -> Any:
+def log_softmax(x: Any, axis: Any = None) -> Any:
     shifted = _shifted(x, axis)
     return shifted - np.log(np.sum(np.exp(shifted), axis, keepdims=True))
 
@@ -196,6 +196,6 @@ DECLARED = [
         operands=(Domain(kinds="fc"),),
     ),
     _exponential("logsumexp", _logsumexp, options=_AXES),
-    _exponential("softmax", _softmax, **_NORMALISING),
-    _exponential("log_softmax", _log_softmax, **_NORMALISING),
+    _exponential("softmax", softmax, **_NORMALISING),
+    _exponential("log_softmax", log_softmax, **_NORMALISING),
 ]

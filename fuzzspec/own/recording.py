@@ -15,7 +15,14 @@ from fuzzspec.ops.parts.declaration import Op
 from fuzzspec.ops.parts.index import index_text
 from fuzzspec.oracles.references.following import followed
 from fuzzspec.oracles.references.further_rules import FURTHER_MOVES
-from fuzzspec.oracles.references.watched import GETITEM, SETITEM, name_of, unwrapped, watched_in
+from fuzzspec.oracles.references.watched import (
+    GETITEM,
+    SETITEM,
+    flattened,
+    name_of,
+    unwrapped,
+    watched_in,
+)
 from fuzzspec.oracles.rules.moves import MOVES
 from fuzzspec.own.reference import Reference
 from fuzzspec.own.step_writer import StepWriter, Value
@@ -85,7 +92,7 @@ class _Recorder(StepWriter):
         try:
             return self._translated(function, args, dict(options), result)
         except Unchecked:
-            fixed = not any(isinstance(x, Value) and x.name for x in _flat(args[1:]))
+            fixed = not any(isinstance(x, Value) and x.name for x in flattened(args[1:]))
             if function not in (*MOVES, *FURTHER_MOVES) or not fixed:
                 raise
             return self._gathered(function, args, options)
@@ -170,10 +177,6 @@ class _Recorder(StepWriter):
         ):
             alike[-1] = self.cast(values[-1], common)
         return alike
-
-
-def _flat(args: Sequence[Any]) -> list[Any]:
-    return [y for x in args for y in (x if type(x) is tuple else [x])]
 
 
 def _plain(argument: Any) -> Any:

@@ -38,6 +38,10 @@ def untied(prepared: PreparedCase) -> Iterable[Case]:
             yield from (with_sizes(renamed, half) for half in halves)
 
 
+def plainer_dtypes(prepared: PreparedCase) -> Iterable[Case]:
+    return inputs.plainer_dtypes(prepared.case)
+
+
 # Cheap and far-reaching moves come first, since a compiled target has few tries to spend.
 SIMPLIFICATIONS: tuple[Move, ...] = (
     lambda prepared: steps.fewer_programs(prepared.case),
@@ -83,10 +87,7 @@ class Shrinker:
             self._try(replace(self.case, static=False))  # Then other lengths need no compile.
         at = SIMPLIFICATIONS.index(elements.flattened)
         moves = (*SIMPLIFICATIONS[:at], self._of_one_element, *SIMPLIFICATIONS[at:])
-        last_moves = (
-            *(plainer_op, lambda prepared: inputs.plainer_dtypes(prepared.case)),
-            *(untied, self._redrawn),
-        )
+        last_moves = (plainer_op, plainer_dtypes, untied, self._redrawn)
         while sum(map(self._apply, moves)) or any(map(self._apply, last_moves)):
             pass
         if self._apply(inputs.with_smaller_integers):  # Last, or plainer dtypes would undo it.
@@ -126,10 +127,12 @@ class Shrinker:
                     yield from elements.of_one_element(prepared, mismatch.wrong)
 
     def _redrawn(self, prepared: PreparedCase) -> Iterable[Case]:
-        """It takes hundreds of tries, which users' kernels need most."""
-        large = prepared.case.elements() > FEW_ELEMENTS
-        if large and prepared.program.calls[-1].op.own and self.runner.study.symptom in OF_VALUES:
-            yield from lengths.redrawn_shorter(prepared.case)
+        """It takes hundreds of tries, so each has to be cheap."""
+        case, study = prepared.case, self.runner.study
+        cheap = study.repeats == 1 and not study.isolated
+        cheap &= study.compiles_left > len(lengths.REDRAWN_LENGTHS)
+        if cheap and case.elements() > FEW_ELEMENTS and study.symptom in OF_VALUES:
+            yield from lengths.redrawn_shorter(case)
 
     def _apply(self, move: Move) -> bool:
         progressed = False

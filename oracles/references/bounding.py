@@ -25,6 +25,7 @@ from fuzzspec.oracles.references.further_rules import FURTHER_MOVES, rule_for
 from fuzzspec.oracles.references.watched import (
     SETITEM,
     Unsupported,
+    flattened,
     name_of,
     unwrapped,
     watched_in,
@@ -73,7 +74,7 @@ class Bounding:
         self._of_counts = replace(self.arithmetic, precision=whole)
         self.calls = self.rounding = self.largest = 0
         self.narrowest = "float64"
-        self._exponentials = Exponentials()
+        self._exponentials = Exponentials(_SUMS, _EXACT)
         # By the id of a result, which it keeps alive.
         self._scaled_first: dict[int, tuple[Traced, Callable[[], Traced]]] = {}
 
@@ -165,8 +166,7 @@ class Bounding:
 
     def _without_a_rule(self, function: Any, args: list[Any], options: Mapping[str, Any]) -> Any:
         """Whole numbers need none."""
-        flat = [y for x in (*args, *options.values()) for y in (x if type(x) is tuple else [x])]
-        if any(_is_traced(x) and x.inexact for x in flat):
+        if any(_is_traced(x) and x.inexact for x in flattened([*args, *options.values()])):
             raise Unsupported(f"calls {name_of(function)}, for which there is no rule")
         result = function(*plain(tuple(args)), **{k: plain(x) for k, x in options.items()})
         if isinstance(result, tuple | list):

@@ -1,8 +1,7 @@
 """A backward kernel takes the slope of what is made of exponentials from its rounded result."""
 
-import math
-from collections.abc import Callable, Sequence
-from typing import Any
+from collections.abc import Callable, Collection, Sequence
+from typing import Any, Literal
 
 import numpy as np
 
@@ -10,28 +9,45 @@ from fuzzspec.model.dtypes import Array
 from fuzzspec.oracles.estimate import UNJUDGED, Estimate, peak
 from fuzzspec.oracles.traced import Traced
 
+_SCALINGS = np.multiply, np.divide, np.reciprocal, np.negative, np.power, np.square, np.sqrt
+_Part = Literal["term", "total", "logarithm"]
+
 
 class Exponentials:
-    """Follows `exp(t)` into a sigmoid, a softmax and a logsumexp."""
+    """Follows `exp(t)`, through whatever scales or moves it, into the sum that can hide it."""
 
-    def __init__(self) -> None:
-        # By the id of a result, which it keeps alive: the last function that counts, and `t`.
-        self._made: dict[int, tuple[Traced, Any, Traced]] = {}
+    def __init__(self, sums: Collection[Any], moves: Collection[Any]) -> None:
+        self._sums, self._moves = sums, moves
+        # By the id of a result, which it keeps alive: what it is, and `t`.
+        self._made: dict[int, tuple[Traced, _Part, Traced]] = {}
 
     def allowed_for(self, function: Any, result: Traced, args: Sequence[Any]) -> Traced:
-        if function is np.exp:
-            self._made[id(result)] = result, function, args[0]
-        for x in (x for x in args if id(x) in self._made):
-            _, last, exponent = self._made[id(x)]
-            if (last, function) in ((np.exp, np.sum), (np.sum, np.log)):
-                self._made[id(result)] = result, function, exponent
-            elif (last, function) == (np.exp, np.divide) and x is args[0]:
-                result = _of_shares(result, exponent, args[1])
-            elif last is np.exp and function in (np.add, np.subtract):
+        if function in (np.exp, np.exp2):
+            self._made[id(result)] = result, "term", args[0]
+            return result
+        made = [self._made[id(x)] for x in args if id(x) in self._made]
+        total = next((x for x, part, _ in made if part == "total"), None)
+        for x, part, exponent in made:
+            if part == "term" and function in (np.add, np.subtract):
                 result = _of_a_sum(result, exponent)
-            elif (last, function) == (np.log, np.add):
+            elif part == "term" and function in (np.multiply, np.divide) and total is not None:
+                return _of_shares(result, exponent, total)
+            elif part == "logarithm" and function in (np.add, np.subtract):
                 result = _of_a_logarithm(result, x, exponent)
+            elif part != "total" or len(made) == 1:
+                self._follow(function, result, part, exponent)
         return result
+
+    def _follow(self, function: Any, result: Traced, part: _Part, exponent: Traced) -> None:
+        if part == "term" and function in self._sums:
+            self._made[id(result)] = result, "total", exponent
+        elif part == "total" and function in (np.log, np.log2):
+            self._made[id(result)] = result, "logarithm", exponent
+        elif function in (*_SCALINGS, np.where, np.astype) or (
+            # A term has to keep its place, as its slack is given element by element.
+            part != "term" and (function in self._moves or function is np.add)
+        ):
+            self._made[id(result)] = result, part, exponent
 
 
 def _of_a_sum(total: Traced, exponent: Traced) -> Traced:
@@ -40,10 +56,10 @@ def _of_a_sum(total: Traced, exponent: Traced) -> Traced:
     return _with_slack(total, exponent, lambda sizes: share * sizes)
 
 
-def _of_shares(shares: Traced, exponent: Traced, total: Any) -> Traced:
+def _of_shares(shares: Traced, exponent: Traced, total: Traced) -> Traced:
     """For `exp(t) / total`, where a share may have underflowed."""
     size = np.abs(shares.estimate.value)
-    terms = size.size / max(math.prod(getattr(total, "shape", ())), 1)
+    terms = size.size / max(total.size, 1)
     lost = shares.precision.underflow * (2 + terms * size)
     return _with_slack(shares, exponent, lambda sizes: lost * peak(sizes))
 

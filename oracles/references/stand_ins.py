@@ -5,18 +5,9 @@ from typing import Any
 
 import numpy as np
 
+from fuzzspec.ops.reductions import log_softmax, softmax
 from fuzzspec.oracles.references.further_rules import OF_MATH
 from fuzzspec.oracles.references.watched import Watched
-
-
-def log_softmax(x: Any, axis: Any = None) -> Any:
-    shifted = x - np.max(x, axis, keepdims=True)
-    return shifted - np.log(np.sum(np.exp(shifted), axis, keepdims=True))
-
-
-def softmax(x: Any, axis: Any = None) -> Any:
-    weights = np.exp(x - np.max(x, axis, keepdims=True))
-    return weights / np.sum(weights, axis, keepdims=True)
 
 
 def logsumexp(a: Any, axis: Any = None, *, keepdims: bool = False) -> Any:

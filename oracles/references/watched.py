@@ -200,6 +200,11 @@ def unwrapped(argument: Any, unwrap: Callable[[Watched], Any]) -> Any:
     return argument
 
 
+def flattened(args: Sequence[Any]) -> list[Any]:
+    """With the items of each tuple, such as an index, in its place."""
+    return [y for x in args for y in (x if type(x) is tuple else [x])]
+
+
 def watched_in(argument: Any) -> list[Watched]:
     if isinstance(argument, tuple | list):
         return [x for item in argument for x in watched_in(item)]

@@ -11,6 +11,7 @@ from msgspec.structs import replace
 from fuzzspec.model.case import Case, Input
 from fuzzspec.model.recipes import literals_of
 from fuzzspec.ops import OWN_OPS
+from fuzzspec.oracles.references.stand_ins import stand_in_for
 from fuzzspec.own.building import declared_op
 from fuzzspec.own.declaring import Declaration
 
@@ -159,17 +160,41 @@ def test_the_gradient_of_weights_may_come_from_the_rounded_result():
     assert not passes(gradient, (flash + 0.5).astype("float16"))
 
 
-def test_the_slopes_of_a_softmax_may_come_from_results_that_underflow():
+def by_a_reciprocal(x):
+    weights = np.exp(x - x.max())
+    return weights * (1 / weights.sum().reshape(1, 1))
+
+
+@pytest.mark.parametrize("softmax", [scipy.special.softmax, by_a_reciprocal])
+def test_the_slopes_of_a_softmax_may_come_from_results_that_underflow(softmax):
     x = np.full((4, 4), 16, "float16")
     x[0, 1] = 0.1
     given = {"dtypes": ["float16"], "kernels": {"torch": "softmax:kernel"}}
-    case = case_for(lambda x: scipy.special.softmax(x) * 1000, x, **given)
+    case = case_for(lambda x: stand_in_for(softmax)(x) * 1000, x, **given)
     expectation = expected(replace(case, phase="backward"))
     (gradient,), (g,) = expectation.gradients, expectation.cotangents
     y = scipy.special.softmax(x.astype(float)).astype("float16").astype(float)
     slopes = 1000 * y * (g - np.sum(g * y))
     assert slopes[0, 1] == 0 and passes(gradient, slopes.astype("float16"))
     assert not passes(gradient, (slopes + 0.01).astype("float16"))
+
+
+@pytest.mark.parametrize(
+    "sigmoid",
+    [
+        lambda x: 1 / (1 + np.exp(-x)),
+        lambda x: 1 / (1 + 1 / np.exp(x)),
+        lambda x: 2 / (2 + 2 * np.exp2(-x / math.log(2))),
+    ],
+)
+def test_the_slope_of_a_sigmoid_may_come_from_its_result(sigmoid):
+    x = np.full((4, 4), 15, "float32")
+    case = case_for(sigmoid, x, kernels={"torch": "sigmoid:kernel"})
+    expectation = expected(replace(case, phase="backward"))
+    (gradient,), (g,) = expectation.gradients, expectation.cotangents
+    y = scipy.special.expit(x)
+    assert passes(gradient, g * y * (1 - y))
+    assert not passes(gradient, g * (y * (1 - y) + np.float32(1e-5)))
 
 
 def test_rtol_adds_to_the_bound():

@@ -18,6 +18,7 @@ from fuzzspec.triage.moves.steps import MOST_LITERALS
 EDGES = (1, 2, 3, 4, 5, *(2**power + step for power in range(3, 17) for step in (-1, 0, 1)))
 WINDOWS = 6
 REDRAWS = [Recipe(name, seed) for seed in range(6) for name in ("floats", "positive")]
+REDRAWN_LENGTHS = [*product(EDGES[1:14], (1, 2))]  # Of the longest axis, and of the others.
 
 
 def not_empty(case: Case) -> Iterator[Case]:
@@ -61,7 +62,7 @@ def shorter(prepared: PreparedCase) -> Iterator[Case]:
 def redrawn_shorter(case: Case) -> Iterator[Case]:
     """Whether rounding errors add up is a matter of luck, which a short axis needs more of."""
     longest = case.sizes.index(max(case.sizes)) if case.sizes else None
-    for length, rest in product(EDGES[1:14], (1, 2)):
+    for length, rest in REDRAWN_LENGTHS:
         sizes = tuple(length if at == longest else min(n, rest) for at, n in enumerate(case.sizes))
         short = replace(case, sizes=sizes)
         for recipe in REDRAWS if short.elements() < case.elements() else ():
