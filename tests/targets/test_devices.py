@@ -2,9 +2,11 @@
 
 from contextlib import closing
 
+import numpy as np
 import pytest
-from helpers import outcome_on
+from helpers import case_of, expected, outcome_on, passes
 
+from fuzzspec.execution.case_runner import CaseRunner
 from fuzzspec.execution.job import Job
 from fuzzspec.execution.prepared import PreparedProgram
 from fuzzspec.execution.started import StartedTarget, StartedTargets
@@ -71,3 +73,82 @@ def test_a_named_gpu_target_exits_2_without_a_gpu(project, name):
     assert done.returncode == 2
     assert done.stderr.startswith(f"fuzzspec: {name} cannot start: ")
     assert done.stderr.count("\n") == 1
+
+
+CARD = '''
+import fuzzspec
+
+
+class Card(fuzzspec.Target):
+    """It is slow to start, and lost for good after a sum of rank 5."""
+
+    module, probe = "card", "version = 1"
+    wake = "card.use()"
+    imports = """
+import time
+
+class Card:
+    started = lost = False
+
+    def use(self):
+        time.sleep(0 if self.started else 0.8)
+        self.started = True
+        if self.lost:
+            raise RuntimeError("an illegal memory access was encountered")
+
+    def sum(self, a, **options):
+        self.lost |= a.ndim == 5 and a.size == 1 and bool(options.get("keepdims"))
+        self.use()
+        return np.sum(a, **options)
+
+    def __getattr__(self, name):
+        return getattr(np, name)
+
+card = Card()
+"""
+'''
+
+
+def test_a_slow_start_is_no_hang_and_a_lost_device_fails_no_later_call(project):
+    path = project.write("card.py", CARD)
+    with closing(StartedTargets()) as targets:
+        started = targets.get(parse_spec(f"{path}:Card"))
+        with CaseRunner(started, Job(started.target.spec, timeout=0.5)) as runner:
+            fatal = case_of("sum", np.ones((1,) * 5), keepdims=True)
+            (outcome,) = runner.run(fatal, repeats=3)
+            assert "illegal memory access" in outcome.failure.message
+            (outcome,) = runner.run(case_of("sum", np.ones(3)))
+            assert (outcome.failure, outcome.unchecked) == (None, "")
+
+
+@pytest.mark.parametrize(
+    ("name", "dtype", "excused"),
+    [("torch:gpu", "int32", True), ("torch:gpu", "float32", False), ("torch", "int32", False)],
+)
+def test_only_cuda_may_refuse_a_product_of_integers(name, dtype, excused):
+    x = np.ones((2, 2), dtype)
+    limits = PreparedProgram(case_of("matmul", x, x), target_for(parse_spec(name))).limits
+    error = "NotImplementedError: \"addmm_cuda\" not implemented for 'Int'"
+    assert any(limit.excuses(error) for limit in limits) == excused
+
+
+@pytest.mark.parametrize("name", ["torch", "torch:gpu"])
+def test_only_cuda_may_keep_a_running_total_in_half(name):
+    x = np.full(100, 0.1, "float16")
+    x[0] = 1024
+    (output,) = expected(case_of("cumsum", x), target_for(parse_spec(name))).outputs
+    assert passes(output, np.cumsum(x)) == (name == "torch:gpu")
+
+
+@pytest.mark.parametrize("name", ["torch:gpu", "torch:compile", "torch:compile:gpu"])
+def test_only_tritons_code_may_flush_subnormals(name):
+    x = np.full(2, 1e-40, "float32")
+    (output,) = expected(case_of("sqrt", x), target_for(parse_spec(name))).outputs
+    assert passes(output, 0 * x) == (name == "torch:compile:gpu")
+
+
+@pytest.mark.parametrize("name", ["jax:gpu", "pytensor:jax:gpu"])
+def test_xla_is_told_to_share_the_card_before_it_starts(project, name):
+    spy = "import jax\njax.devices = lambda _: exit(os.environ['XLA_PYTHON_CLIENT_PREALLOCATE'])\n"
+    done = project.python(project.write("spy.py", spy + target_for(parse_spec(name)).header()))
+    assert done.stderr.split()[-1] == "false"
