@@ -43,7 +43,7 @@ def support_markdown() -> str:
         "framework's error alone, and on no documentation or source.",
     ]
     said: set[str] = set()
-    for target in targets:
+    for target in [*targets, target_for(parse_spec("torch:gpu"))]:
         limits = [limit for limit in target.limits if limit.reason not in said]
         said.update(limit.reason for limit in limits)
         if limits:
