@@ -14,9 +14,11 @@ FOLDER = HERE / "gradients"
 
 class TorchTrial(Trial):
     def fuzz(self, seconds, seed):
-        # torch has real bugs in some of these ops, so look past them to a finding in a gradient.
+        # torch has real bugs in these ops and their feeders, so look past them.
         status, report = super().fuzz(seconds, seed, "torch", "")
-        report["findings"] = [f for f in report.get("findings", []) if f["phase"] != "forward"]
+        report["findings"] = [
+            f for f in report.get("findings", []) if f["phase"] != "forward" and f["op"] == self.op
+        ]
         return status, report
 
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
+from numpy.lib.array_utils import normalize_axis_tuple
 
 from fuzzspec.errors import Unchecked
 from fuzzspec.model.lengths import sliced
@@ -37,7 +38,8 @@ def _moments(x: Any, ddof: int = 0, **options: Any) -> tuple[Any, Any]:
 
 def _shifted(x: Any, axis: Any) -> Any:
     """Less its maximum, so that no exponential overflows."""
-    if not all(x.shape[at] for at in normal_axes(axis, x.ndim)):
+    axes = range(x.ndim) if axis is None else normalize_axis_tuple(axis, x.ndim)
+    if not all(x.shape[at] for at in axes):
         raise Unchecked("nothing has no agreed softmax")
     return x - np.max(x, axis, keepdims=True)
 
