@@ -83,8 +83,9 @@ class FuzzItem(pytest.Item):
             ids = " ".join(finding.id for finding in new)
             advice = f'To accept: fuzzspec accept {ids} --out {out} --reason "..."'
             pytest.fail("\n".join([*map(text.finding_text, new), advice]), pytrace=False)
-        if known := report.with_status("known"):
-            pytest.xfail(printable("; ".join(f"{f.id}: {f.reason}" for f in known)))
+        excuses = [f"{f.id}: {f.reason}" for f in report.with_status("known")]
+        if excuses := excuses + text.inherited(report):
+            pytest.xfail(printable("; ".join(excuses)))
         if not report.cases:
             pytest.skip("; ".join(text.gaps_of(report.coverage[0])))
 

@@ -9,7 +9,17 @@ import pytest
 
 from fuzzspec.errors import UsageError
 
-FLAGS = ("target", "op", "ops", "dtype", "seed", "max_examples", "known")
+FLAGS = (
+    "target",
+    "op",
+    "ops",
+    "dtype",
+    "seed",
+    "max_examples",
+    "known",
+    "baseline",
+    "baseline_python",
+)
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -24,6 +34,10 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     group.addoption("--fuzzspec-seed", type=int, metavar="N", help="Default: a new one.")
     group.addoption("--fuzzspec-max-examples", type=int, metavar="N", help="Cases for each item.")
     group.addoption("--fuzzspec-known", metavar="FILE", help="Known findings, which xfail.")
+    group.addoption(
+        "--fuzzspec-baseline", action="append", metavar="T", help="Failures that T has too xfail."
+    )
+    group.addoption("--fuzzspec-baseline-python", metavar="PATH", help="Its interpreter.")
 
 
 def pytest_configure(config: pytest.Config) -> None:

@@ -57,7 +57,8 @@ def test_the_readme_and_the_pages_on_ci_and_repros(project):
     """One story, in the order of the pages, on the first bug that a newcomer sees."""
     settings = 'op = "kron"\nseed = 1\nmax-examples = 300\njobs = 1'
     project.write("pyproject.toml", "[tool.fuzzspec]\n" + settings)
-    project.write("case.json", blocks("docs/repros.md", "json")[0])
+    project.write("case.json", blocks("docs/shrink.md", "json")[0])
+    project.write("report.py", python_blocks("docs/shrink.md")[0])
     project.env["BUILD_NUMBER"] = "7"
 
     def status(command):
@@ -68,7 +69,8 @@ def test_the_readme_and_the_pages_on_ci_and_repros(project):
     (finding,) = project.findings()
     assert project.repro_status(finding) == 1
     repros = [line.replace("FINDING", finding["id"]) for line in commands("docs/repros.md")]
-    assert list(map(status, repros)) == [0, 0, 0, 0, 1, 1]
+    assert list(map(status, repros)) == [0, 0, 0, 0, 1]
+    assert list(map(status, commands("docs/shrink.md"))) == [1, 1]
     nightly, accept = commands("docs/ci.md")
     assert [status(accept.replace("FINDING", finding["id"])), status(nightly)] == [0, 0]
 

@@ -19,7 +19,7 @@ LAYERS = [
     ["identity"],
     ["repro"],
     ["triage"],
-    ["search"],
+    ["search", "recording"],
     ["store"],
     ["output"],
     ["cli", "kernels", "pytest_items", "pytest_plugin", "__init__", "__main__"],
@@ -52,8 +52,8 @@ def test_a_part_imports_only_from_below_and_no_framework(part):
             assert LEVEL[rest[0]] < LEVEL[part], f"{part}/{file} imports {rest[0]}"
 
 
-@pytest.mark.parametrize("part", sorted(LEVEL.keys() - {"ops", "targets"}))
-def test_only_declarations_and_targets_name_an_op(part):
+@pytest.mark.parametrize("part", sorted(LEVEL.keys() - {"ops", "targets", "recording"}))
+def test_only_declarations_and_what_spells_or_reads_calls_name_an_op(part):
     package = ROOT / "fuzzspec"
     for path in [*(package / part).rglob("*.py"), *package.glob(f"{part}.py")]:
         nodes = ast.walk(ast.parse(path.read_text()))

@@ -20,7 +20,7 @@ from fuzzspec.program.describe import describe
 from fuzzspec.store.cases import load_case
 from fuzzspec.store.files import write_text
 from fuzzspec.store.known import accept, doubts_about, load_known
-from fuzzspec.store.reports import REPORT, load_report
+from fuzzspec.store.reports import REPORT, SHRUNK, load_report
 from fuzzspec.store.settings import Settings
 from fuzzspec.targets.spec import parse_spec
 from fuzzspec.triage.replay import Recheck, restate
@@ -64,7 +64,7 @@ def accept_findings(settings: Settings, names: list[str], reason: str) -> int:
 def write_repro(
     settings: Settings, name: str, targets: list[str], format: str, output: Path | None
 ) -> int:
-    found: Any = _look_up(settings, name)
+    found: Any = look_up(settings, name)
     if targets or not isinstance(found, Finding):
         if not targets and not found.target:
             raise UsageError("A case has no target of its own. Name one with --target.")
@@ -82,7 +82,7 @@ def write_repro(
 
 
 def replay_finding(settings: Settings, name: str, targets: list[str]) -> int:
-    found = _look_up(settings, name)
+    found = look_up(settings, name)
     rows = [("Target", "Release", "Shows", "What happens")]
     for target, result in _restated(settings, found, targets):
         finding = result.finding
@@ -110,28 +110,33 @@ def _named(name: str, listed: list[Any]) -> list[Any]:
     raise unknown_name("finding", name, [finding.id for finding in listed])
 
 
-def _look_up(settings: Settings, name: str) -> Finding | KnownFinding:
-    """A case in a file, a finding of the last run, or a known finding."""
+def look_up(settings: Settings, name: str) -> Finding | KnownFinding:
+    """A case in a file, a finding of the last run or shrink, or a known finding."""
     if name.lower().endswith(".json") or Path(name).is_file():
         case = load_case(Path(name))
         return KnownFinding(id="case", target="", reason="", kind="value", case=case, conditions=[])
     out, known = Path(settings.out), load_known(settings.known_file())
     for doubt in doubts_about(known, settings.known_file(), named=bool(settings.known)):
         warn(doubt)
-    reported = load_report(out).findings if (out / REPORT).exists() or not known else []
+    folders = [x for x in (out / SHRUNK, out) if (x / REPORT).exists()] or [out] * (not known)
+    folders.sort(key=lambda x: (x / REPORT).exists() and -(x / REPORT).stat().st_mtime)
+    reported = [finding for folder in folders for finding in load_report(folder).findings]
     return _named(name, [*reported, *known])[0]
+
+
+def targets_for(settings: Settings, found: Finding | KnownFinding, targets: list[str]) -> list[str]:
+    """Those that are named, or else the finding's own, or else those of the settings."""
+    if not targets and found.target and (own := parse_spec(found.target)).path:
+        if own.unversioned not in (parse_spec(name).unversioned for name in settings.target):
+            raise UsageError(f"What is stored never makes a file run. Give --target {own.text}.")
+        targets = [x for x in settings.target if parse_spec(x).unversioned == own.unversioned]
+    return targets or ([found.target] if found.target else settings.target)
 
 
 def _restated(
     settings: Settings, found: Finding | KnownFinding, targets: list[str]
 ) -> Iterator[tuple[str, Recheck]]:
-    if not targets and found.target and (own := parse_spec(found.target)).path:
-        if own.unversioned not in (parse_spec(name).unversioned for name in settings.target):
-            raise UsageError(f"What is stored never makes a file run. Give --target {own.text}.")
-        targets = [x for x in settings.target if parse_spec(x).unversioned == own.unversioned]
-    settings = replace(
-        settings, target=targets or ([found.target] if found.target else settings.target)
-    )
+    settings = replace(settings, target=targets_for(settings, found, targets))
     with closing(StartedTargets()) as started:
         for job in settings.jobs_for(found.case):
             announce_environments([job.spec])

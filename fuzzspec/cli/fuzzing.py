@@ -1,7 +1,6 @@
-"""`fuzzspec run` and `fuzzspec shrink`."""
+"""`fuzzspec run`."""
 
 from contextlib import closing
-from dataclasses import replace
 from pathlib import Path
 
 from fuzzspec.errors import UsageError
@@ -12,12 +11,10 @@ from fuzzspec.model.report import Report
 from fuzzspec.output import terminal
 from fuzzspec.output.folder import OutFolder
 from fuzzspec.output.progress import LiveProgress
-from fuzzspec.program.scope import Scope
 from fuzzspec.search.clock import Budget
 from fuzzspec.search.events import Event, FindingsChanged, Searched, Superseded
 from fuzzspec.search.run import Run
-from fuzzspec.search.stored import CorpusCase, Stored
-from fuzzspec.store.cases import case_text, load_case
+from fuzzspec.search.stored import Stored
 from fuzzspec.store.corpus import Corpus
 from fuzzspec.store.known import doubts_about, load_known
 from fuzzspec.store.settings import Settings
@@ -30,7 +27,11 @@ def fuzz(settings: Settings, seconds_gone: float) -> int:
     for warning in warnings:
         terminal.warn(warning)
     stored = Stored(known, corpus.load(job.spec for job in jobs))
-    report = _execute(settings, jobs, budget, stored, out, corpus, warnings)
+    with closing(_pool(settings, budget)) as pool:
+        named = bool(settings.target)
+        report = execute(
+            jobs, budget, stored, pool, out, corpus, warnings, all_targets_needed=named
+        )
     terminal.print_report(report, out)
     if report.state == "interrupted":
         return 130
@@ -41,46 +42,22 @@ def fuzz(settings: Settings, seconds_gone: float) -> int:
     return 0
 
 
-def shrink_case(settings: Settings, path: Path, out: Path) -> int:
-    case = load_case(path)
-    if not settings.target:
-        raise UsageError("Name the target on which the case fails, with --target.")
-    jobs = [
-        replace(job, scope=Scope(ranks=tuple(range(64)), ops=job.scope.ops))
-        for job in settings.jobs_for(case)
-    ]
-    targets = {job.spec.unversioned for job in jobs}
-    stored = Stored(corpus=[CorpusCase(target, "", case) for target in targets])
-    settings.jobs, settings.scheduler = 1, ""
-    report = _execute(settings, jobs, Budget(examples=0), stored, out, Corpus(out / "corpus"), [])
-    console = terminal.make_console()
-    for finding in report.findings:
-        terminal.print_finding(console, finding, out)
-        console.print(f"  JSON     {case_text(finding.case)}")
-    if report.state == "interrupted":
-        return 130
-    if report.findings:
-        return 1
-    if unchecked := [note for note in report.notes if "not checked" in note]:
-        raise UsageError(f"{path}: {unchecked[0]}")
-    console.print(f"{path} passes on {', '.join(settings.target)}: there is nothing to shrink.")
-    return 0
-
-
 def _pool(settings: Settings, budget: Budget) -> Pool:
     if settings.scheduler:
         return DaskPool(settings.scheduler, budget.deadline)
     return ProcessPool(settings.jobs) if settings.jobs > 1 else InlinePool()
 
 
-def _execute(
-    settings: Settings,
+def execute(
     jobs: list[Job],
     budget: Budget,
     stored: Stored,
+    pool: Pool,
     out: Path,
     corpus: Corpus,
     notes: list[str],
+    *,
+    all_targets_needed: bool = True,
 ) -> Report:
     def listen(event: Event) -> None:
         progress.show(event, run.report)
@@ -92,14 +69,14 @@ def _execute(
         elif isinstance(event, Searched):
             folder.write_if_due(run.report)
 
-    with closing(OutFolder(out)) as folder, closing(_pool(settings, budget)) as pool:
-        terminal.announce_environments(job.spec for job in jobs)
+    with closing(OutFolder(out)) as folder:
+        terminal.announce_environments(x for job in jobs for x in (job.spec, job.baseline) if x)
         run = Run(jobs, budget, stored, pool, listen)
         run.report.notes += notes
         try:
             folder.begin(run.report)
             with LiveProgress() as progress:
-                run.execute(all_targets_needed=bool(settings.target))
+                run.execute(all_targets_needed=all_targets_needed)
         except KeyboardInterrupt:
             run.report.state = "interrupted"
         except Exception:

@@ -100,6 +100,13 @@ def run(
     rtol: Annotated[float | None, Option(metavar="R", help="Switch to plain allclose.")] = None,
     atol: Annotated[float | None, Option(metavar="A", help="Switch to plain allclose.")] = None,
     python: Pythons = None,
+    baseline: Annotated[
+        list[str] | None, Option(metavar="T", help="A failure that T has too fails no run.")
+    ] = None,
+    baseline_python: Annotated[
+        str | None,
+        Option(metavar="PATH", help="The baseline's interpreter. Alone: each target in it."),
+    ] = None,
     known: Known = None,
     corpus: Annotated[
         str | None, Option(metavar="DIR", help="Cases to replay first. Default OUT/corpus.")
@@ -179,18 +186,56 @@ def replay(
 
 @app.command()
 def shrink(
-    case: Annotated[Path, Argument(metavar="FILE", help="A failing case, as JSON.")],
+    case: Annotated[
+        Path, Argument(metavar="FILE", help="A case as JSON, or a program as FILE.py.")
+    ],
     target: Targets = None,
     ops: Ops = None,
     timeout: Timeout = None,
     python: Pythons = None,
     out: Annotated[str | None, Option(metavar="DIR", help="Default reports/latest/shrunk.")] = None,
 ) -> int:
-    """Shrink and explain a case of your own. Exits 1 if it fails."""
-    from fuzzspec.cli.fuzzing import shrink_case
+    """Shrink and explain a case or a program of your own. Exits 1 if it fails."""
+    from fuzzspec.cli.shrinking import shrink_file
+    from fuzzspec.store.reports import SHRUNK
 
     settings = _settings(target=target, ops=ops, timeout=timeout, python=python)
-    return shrink_case(settings, case, Path(out) if out else Path(settings.out, "shrunk"))
+    return shrink_file(settings, case, Path(out) if out else Path(settings.out, SHRUNK))
+
+
+@app.command()
+def bisect(
+    finding: Annotated[str, Argument(metavar="ID", help="A finding, or a case's JSON file.")],
+    start: Annotated[str, Option("--from", metavar="VERSION", help="A release at one end.")],
+    end: Annotated[str, Option("--to", metavar="VERSION", help="The one at the other.")],
+    target: Annotated[str | None, Option(metavar="T", help="Default: the finding's own.")] = None,
+    as_json: Annotated[bool, Option("--json", help="Print the answer as JSON.")] = False,
+    ops: Ops = None,
+    timeout: Timeout = None,
+    known: Known = None,
+    out: Out = None,
+) -> int:
+    """Find the published release that brought a failure in, or fixed it."""
+    from fuzzspec.cli.releases import bisect_finding
+
+    targets = [target] if target else []
+    settings = _settings(target=targets, ops=ops, timeout=timeout, known=known, out=out)
+    return bisect_finding(settings, finding, targets, [start, end], as_json)
+
+
+@app.command()
+def environments(
+    remove: Annotated[
+        list[str] | None, Option(metavar="NAME", help="Remove this one. Can be repeated.")
+    ] = None,
+    prune: Annotated[
+        float | None, Option(metavar="DAYS", min=0, help="Remove those unused for so long.")
+    ] = None,
+) -> int:
+    """List the cached environments of releases, and remove some."""
+    from fuzzspec.cli.releases import manage_environments
+
+    return manage_environments([Path(name).name for name in remove or []], prune)
 
 
 @app.command()

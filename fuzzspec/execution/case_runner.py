@@ -4,7 +4,7 @@ import hashlib
 import math
 import time
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 import msgspec
@@ -26,6 +26,7 @@ from fuzzspec.worker.deadline import Deadline
 
 BATCH_BYTES = 8 << 20
 REPEAT_SECONDS = 30  # The most for the repeats of one case.
+BASELINE_REPEAT_SECONDS = 3
 # The look of the failure under study, False for a pass, and None for anything else.
 Verdict = str | Literal[False] | None
 
@@ -47,6 +48,8 @@ class Study:
     isolated: bool = False  # Whether every try needs a fresh worker.
     refused: bool = False  # Whether NumPy refuses the case.
     verdicts: dict[bytes, Verdict] = field(default_factory=dict)
+    on_baseline: str = ""  # What kind of answer it gave for the best case so far.
+    baseline_answers: dict[bytes, str] = field(default_factory=dict)
     compiled: set[Any] = field(default_factory=set)
     seconds_left: float = math.inf
     compiles_left: float = math.inf
@@ -70,6 +73,7 @@ class CaseRunner:
         self._worker: Worker | None = None
         self._tried = False
         self._latest: PreparedCase | None = None
+        self._baseline: CaseRunner | None = None
 
     def __enter__(self) -> "CaseRunner":
         return self
@@ -77,6 +81,17 @@ class CaseRunner:
     def __exit__(self, kind: object, *_: object) -> None:
         if kind is not KeyboardInterrupt:  # The host may be mid-message, and ends anyway.
             self.discard_worker()
+            if self._baseline:
+                self._baseline.discard_worker()
+
+    @property
+    def baseline(self) -> "CaseRunner":
+        assert self.job.baseline
+        if self._baseline is None:
+            job = replace(self.job, spec=self.job.baseline, baseline=None)
+            self._baseline = CaseRunner(self.started.peers.get(job.spec), job)
+            self._baseline.repeat_seconds = BASELINE_REPEAT_SECONDS
+        return self._baseline
 
     def discard_worker(self) -> None:
         if self._worker:

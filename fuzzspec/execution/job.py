@@ -22,3 +22,5 @@ class Job:
     ops_were_named: bool = False
     ops_files: tuple[OpsFile, ...] = ()
     tries_other_backends: bool = True
+    patience: int = 1  # Times the usual budget for shrinking and explaining.
+    baseline: TargetSpec | None = None

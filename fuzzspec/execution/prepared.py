@@ -14,14 +14,13 @@ from fuzzspec.model.arrays import InputArrays, cotangent, input_arrays
 from fuzzspec.model.case import Case
 from fuzzspec.model.dtypes import Array
 from fuzzspec.model.lengths import SIZE_INDEX
-from fuzzspec.model.limits import MOST_ELEMENTS, MOST_WORK
 from fuzzspec.ops import OPS
 from fuzzspec.ops.parts.call import Call
 from fuzzspec.oracles.expectation import Expectation, expectation_of
 from fuzzspec.own.recording import recorded
 from fuzzspec.own.reference import Reference
 from fuzzspec.program.aliases import written_inputs
-from fuzzspec.program.calls import calls_of, largest_tensor, most_work
+from fuzzspec.program.calls import calls_of, excess_of, largest_tensor
 from fuzzspec.program.contracts import require_declared_values
 from fuzzspec.program.defined import require_defined
 from fuzzspec.program.describe import describe
@@ -166,7 +165,7 @@ def checked_program(case: Case, target: Target) -> PreparedProgram:
 
 
 def require_room(case: Case, calls: Sequence[Call]) -> None:
-    if largest_tensor(case, calls) > MOST_ELEMENTS or most_work(case, calls) > MOST_WORK:
+    if excess_of(case, calls):
         raise Unchecked("the case is past the limit on elements")
 
 

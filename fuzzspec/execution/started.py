@@ -14,7 +14,7 @@ from fuzzspec.execution.outcome import AS_NUMPY, Outcome, judge
 from fuzzspec.execution.plugin_mistakes import require_round_trip
 from fuzzspec.execution.prepared import PreparedCase, loaded
 from fuzzspec.model.case import Case
-from fuzzspec.model.report import Conditions, TargetReport
+from fuzzspec.model.report import Conditions, Finding, TargetReport
 from fuzzspec.ops import OPS, RELEASED_OPS
 from fuzzspec.ops.parts.declaration import Op
 from fuzzspec.program.scope import Scope
@@ -63,6 +63,8 @@ class StartedTarget:
         self.tried_kernels: set[Op] = set()
         self.history: list[Any] = []
         self.credit: Counter[Conditions] = Counter()  # Of the search's forecasts.
+        # The smallest failure that the baseline had too, for each blamed op and symptom.
+        self.inherited: dict[tuple[str, str], Finding] = {}
         try:
             worker = self.new_worker()
             self.facts = worker.probe(target.probe, list(OPS))

@@ -13,6 +13,7 @@ from fuzzspec.ops import kin_of
 from fuzzspec.targets.spec import OF_A_MODULE, TargetSpec
 
 PROVISIONAL = "-unshrunk"
+TALLY = "-inherited"  # Of the failures in one op that the baseline has too.
 TELLING_WORDS = 5  # A longer message is particular enough to show its findings together.
 
 
@@ -37,6 +38,14 @@ def finding_id(spec: TargetSpec, op: str, way: Conditions, taken: Collection[str
 def provisional_id(spec: TargetSpec, case: Case) -> str:
     """For a failure whose needs are not known yet."""
     return f"{_slug(spec.unversioned)}-{case.op}-{digest_of(case).hex()[:6]}{PROVISIONAL}"
+
+
+def inherited_id(spec: TargetSpec, op: str, symptom: str) -> str:
+    return f"{_slug(spec.unversioned)}-{op}-{_digest(symptom)}{TALLY}"
+
+
+def is_a_tally(name: str) -> bool:
+    return name.endswith(TALLY)
 
 
 def is_provisional(name: str) -> bool:

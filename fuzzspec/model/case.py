@@ -98,6 +98,7 @@ class Case(Data, frozen=True):
     returns: tuple[str, ...] = ()  # Results of earlier steps that are compared too.
     beside: tuple["Case", ...] = ()  # Other programs in the same compiled graph.
     cotangent: Cotangent | None = None  # None for the usual whole numbers, which are dense.
+    large: bool = False  # The higher limits on its size apply.
 
     @property
     def op(self) -> str:

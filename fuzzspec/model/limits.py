@@ -4,6 +4,7 @@ from fuzzspec.model.case import INPUT_NAMES, STEP_NAMES
 
 MOST_ELEMENTS = 1 << 22  # In one input or result.
 MOST_WORK = 1 << 27  # Products in one contraction.
+MOST_LARGE_ELEMENTS, MOST_LARGE_WORK = 1 << 24, 1 << 33  # In a case that says it is large.
 MOST_STEPS = len(STEP_NAMES)
 MOST_INPUTS = len(INPUT_NAMES)
 MOST_AXES = 16

@@ -142,6 +142,16 @@ def literals_of(array: Array) -> tuple[Number, ...]:
     return tuple(array.ravel().tolist())
 
 
+def exact_literals_of(array: Array) -> tuple[Number, ...]:
+    """With all their digits, which for many floats is far quicker."""
+    if array.dtype.kind != "f":
+        return literals_of(array)
+    numbers = array.ravel().tolist()
+    for at in np.flatnonzero(~np.isfinite(array)):
+        numbers[at] = str(numbers[at])
+    return tuple(numbers)
+
+
 @lru_cache(maxsize=2)
 def _tables(size: int) -> tuple[Array, Array]:
     counter = np.arange(size)

@@ -1,6 +1,6 @@
 """What a run produces. `report.json` is a Report, field for field."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Final, Literal
 
 from msgspec import Meta, Struct, field
 
@@ -8,9 +8,9 @@ from fuzzspec.model.case import Case, Phase
 from fuzzspec.model.limits import MOST_STORED_REPEATS
 
 Kind = Literal["value", "shape", "dtype", "exception", "accepted", "mutation", "crash", "hang"]
-Status = Literal["new", "known", "fixed", "unconfirmed"]
-STATUSES: tuple[Status, ...] = ("new", "unconfirmed", "known", "fixed")
-FAILS_TOO = "fails too"  # Among the `backends` of a finding.
+Status = Literal["new", "known", "fixed", "unconfirmed", "inherited"]
+STATUSES: tuple[Status, ...] = ("new", "unconfirmed", "known", "fixed", "inherited")
+FAILS_TOO: Final = "fails too"  # What another backend, or the baseline, may do with a case.
 SEVERITIES = {
     1: "a crash, a hang, or a silently wrong result on ordinary input",
     2: "a wrong dtype on ordinary input",
@@ -66,6 +66,7 @@ class Finding(Struct, kw_only=True):
     explanation: list[str] = []
     nearest_passing: str = ""
     backends: dict[str, str] = {}
+    baseline: str = ""  # What it does with the case.
     printed: str = ""
     comparison: Comparison | None = None
     sightings: int = 1
@@ -118,6 +119,7 @@ class TargetReport(Struct):
     python: str = ""
     kinds: dict[str, int] = {}  # Compared cases, by kind of case.
     gaps: list[str] = []  # What was not checked on it.
+    baseline: str = ""
 
 
 class Report(Struct, kw_only=True):

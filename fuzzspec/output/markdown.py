@@ -52,10 +52,11 @@ def summary_markdown(report: Report) -> str:
         f"- **{group[0].status}** {_ids(group)}: "
         + escaped(group[0].reason or text.group_title(group))
         for group in causes[len(new) :]
+        if group[0].status != "inherited"
     ]
     if others:
         blocks += ["## Other findings", "\n".join(others)]
-    blocks += text.known_hits(report)
+    blocks += [*text.known_hits(report), *map(escaped, text.inherited(report))]
     targets, grid = text.grid(report)
     rows = [[escaped(op), *(f"{row.cases:,}" for row in cells)] for op, cells in grid.items()]
     programs = [sum(row.programs for row in column) for column in zip(*grid.values(), strict=True)]

@@ -15,7 +15,6 @@ from fuzzspec.targets.spec import TargetSpec
 
 STYLES = {"new": "bold red", "unconfirmed": "yellow", "known": "dim", "fixed": "green"}
 DETAILED = 3
-MOST_NAMED = 8
 MOST_LINES = 64  # Of causes. Nobody reads more in a terminal.
 LOG_WIDTH = 180
 SHORTEST_CUT = 140  # A narrower terminal wraps a cause's line, rather than lose its message.
@@ -55,7 +54,7 @@ def print_report(report: Report, out: Path) -> None:
         _print_causes(console, new)
     for group in new[:DETAILED]:
         print_finding(console, group[0], out)
-    if others := causes[len(new) :]:
+    if others := [group for group in causes[len(new) :] if group[0].status != "inherited"]:
         console.print()
         for group in others:
             _print_line(console, group)
@@ -63,7 +62,7 @@ def print_report(report: Report, out: Path) -> None:
     width = max((len(target.target) for target in report.targets), default=0)
     for target in report.targets:
         console.print(f"{target.target:<{width}}  {_coverage(report, target)}")
-    for note in text.known_hits(report) + report.notes:
+    for note in text.known_hits(report) + text.inherited(report) + report.notes:
         console.print(printable(note))
     console.print(f"\n{text.headline(report)}.", style=f"bold {text.colour(report)}")
     if new:
@@ -115,6 +114,5 @@ def _coverage(report: Report, target: TargetReport) -> str:
     if fallbacks := sum(sum(row.fallbacks.values()) for row in rows):
         parts.append(f"{fallbacks:,} ran partly on another backend")
     if empty:
-        more = f" and {len(empty) - MOST_NAMED} others" * (len(empty) > MOST_NAMED)
-        parts.append(f"none in {', '.join(empty[:MOST_NAMED])}{more}")
+        parts.append(f"none in {text.listed(empty)}")
     return "; ".join(parts)

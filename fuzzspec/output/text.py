@@ -7,6 +7,7 @@ from fuzzspec.model.plain_text import printable
 from fuzzspec.model.report import STATUSES, Coverage, Finding, Report
 
 ENDINGS = {"running": " so far", "interrupted": ", when interrupted", "failed": ", when it failed"}
+MOST_NAMED = 8
 NOT_SHRUNK = "Not fully. A later run takes it up from the corpus."
 
 
@@ -22,6 +23,7 @@ def details(finding: Finding) -> list[tuple[str, str]]:
         ("Shrunk", NOT_SHRUNK if not finding.shrunk and finding.status == "new" else ""),
         ("Passes", finding.nearest_passing),
         ("Backends", backends),
+        ("Baseline", finding.baseline),
         ("Accepted", finding.reason),
     ]
     return [(label, printable(text)) for label, text in rows if text]
@@ -65,6 +67,22 @@ def known_hits(report: Report) -> list[str]:
         f" examined, {hits.something_else:,} turned out to be something else."
     )
     return [line] * bool(hits.seen)
+
+
+def inherited(report: Report) -> list[str]:
+    """One line for each target, however many there are."""
+    lines = []
+    for target in report.targets:
+        found = [f for f in report.with_status("inherited") if f.target == target.target]
+        ops, count = sorted({f.op for f in found}), sum(f.sightings for f in found)
+        line = f"{count:,} failures on {target.target} are inherited from {target.baseline}"
+        lines += [printable(f"{line}, in {listed(ops)}.")] * bool(found)
+    return lines
+
+
+def listed(names: list[str]) -> str:
+    more = f" and {len(names) - MOST_NAMED} others" * (len(names) > MOST_NAMED)
+    return ", ".join(names[:MOST_NAMED]) + more
 
 
 def colour(report: Report) -> str:

@@ -6,9 +6,9 @@ from dataclasses import replace
 from typing import Any
 
 from fuzzspec.errors import Unchecked
+from fuzzspec.model import limits
 from fuzzspec.model.case import STEP_NAMES, Case, Phase
 from fuzzspec.model.lengths import Shape
-from fuzzspec.model.limits import LONGEST_RESULT_LENGTH
 from fuzzspec.model.step import Step
 from fuzzspec.model.wiring import Malformed
 from fuzzspec.ops import OPS
@@ -53,7 +53,7 @@ def call_of(
     except Malformed:
         wiring = None
     shape = wiring.result_shape(shapes) if wiring else ()
-    if any(isinstance(n, str) and len(n) > LONGEST_RESULT_LENGTH for n in shape):
+    if any(isinstance(n, str) and len(n) > limits.LONGEST_RESULT_LENGTH for n in shape):
         raise Unchecked("a result's length has too many factors")
     dtype, names = semantics.result_dtype(step, data), op.value_names(name)
     index_dtype = "int32" if step.op in semantics.narrow_indices else "int64"
@@ -99,3 +99,17 @@ def largest_tensor(case: Case, calls: Sequence[Call]) -> int:
 
 def most_work(case: Case, calls: Sequence[Call]) -> int:
     return max(math.prod(case.concrete(call.work())) for call in calls)
+
+
+def excess_of(case: Case, calls: Sequence[Call]) -> str:
+    """What is past a limit on size, if anything is."""
+    most_elements = limits.MOST_LARGE_ELEMENTS if case.large else limits.MOST_ELEMENTS
+    most_products = limits.MOST_LARGE_WORK if case.large else limits.MOST_WORK
+    for what, count, most in (
+        ("a tensor of {} elements", largest_tensor(case, calls), most_elements),
+        ("a contraction of {} products", most_work(case, calls), most_products),
+    ):
+        if count > most:
+            size = f"{count:,}" if count <= limits.INT64 else "countless"
+            return f"{what.format(size)} is past the limit of {most:,}"
+    return ""

@@ -1,15 +1,16 @@
 """Edits that keep a case's names and positions consistent."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
+import numpy as np
 from msgspec.structs import replace
 
 from fuzzspec.model.arrays import input_arrays
 from fuzzspec.model.case import INPUT_NAMES, STEP_NAMES, Case, Input, Recipe, step_behind
-from fuzzspec.model.dtypes import INEXACT
+from fuzzspec.model.dtypes import INEXACT, Array
 from fuzzspec.model.lengths import SIZE_INDEX, Length, Shape, size_names, substituted
-from fuzzspec.model.recipes import literals_of
+from fuzzspec.model.recipes import exact_literals_of, literals_of
 from fuzzspec.model.step import Step
 from fuzzspec.ops import OPS
 from fuzzspec.program.calls import stated_shapes
@@ -98,6 +99,17 @@ def with_literals(case: Case, most: int) -> Case:
         for operand, array in zip(case.inputs, input_arrays(case).values, strict=True)
     )
     return replace(case, inputs=inputs)
+
+
+def cropped(case: Case, arrays: Sequence[Array], *, from_end: bool = False) -> Case:
+    """Each input holds a corner of its array, whose axes may be longer than its own."""
+    inputs = []
+    for operand, array in zip(case.inputs, arrays, strict=True):
+        pairs = zip(array.shape, case.concrete(operand.shape), strict=True)
+        part = array[tuple(slice(max(n - m, 0), None) if from_end else slice(m) for n, m in pairs)]
+        values = exact_literals_of(np.asarray(part))
+        inputs.append(operand if operand.overlaps else replace(operand, values=values))
+    return replace(case, inputs=tuple(inputs))
 
 
 def rebuilt(case: Case, inputs: Mapping[str, Input], steps: Mapping[str, Step]) -> Case:

@@ -22,7 +22,7 @@ from fuzzspec.model.step import FIRST_FIELDS, Argument, Step
 from fuzzspec.ops import OPS, OWN_OPS
 from fuzzspec.ops.parts.checks import require, require_shape, require_within
 from fuzzspec.ops.parts.contract import KEYWORDS
-from fuzzspec.program.calls import calls_of, largest_tensor, most_work
+from fuzzspec.program.calls import calls_of, excess_of
 from fuzzspec.program.editing import written_shapes
 
 
@@ -91,12 +91,8 @@ def validate(case: Case) -> None:
         raise UsageError(f"{reason}.") from None
     rank, most = max(len(call.shape) for call in calls), limits.MOST_RESULT_AXES
     require(rank <= most, f"a result has {rank} axes, past {most}")
-    for what, count, most in (
-        ("a tensor of {} elements", largest_tensor(case, calls), limits.MOST_ELEMENTS),
-        ("a contraction of {} products", most_work(case, calls), limits.MOST_WORK),
-    ):
-        size = f"{count:,}" if count <= INT64 else "countless"
-        require(count <= most, f"{what.format(size)} is past the limit of {most:,}")
+    excess = excess_of(case, calls)
+    require(not excess, excess)
     for name, operand in seen.items():
         _values(name, operand, math.prod(case.concrete(operand.shape)))
         fits = not operand.within or range_fits(operand, case)

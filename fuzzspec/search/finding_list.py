@@ -3,7 +3,9 @@
 from collections import defaultdict
 
 from fuzzspec.identity.claims import Claim, Claims
+from fuzzspec.identity.ids import is_a_tally
 from fuzzspec.model.report import Conditions, Finding
+from fuzzspec.search.inheritance import bulk
 from fuzzspec.triage.inquiry import Inquiry, Listing
 
 COMPLETED_LATER = ("explanation", "backends", "repeats", "needs_poison", "script")
@@ -58,12 +60,20 @@ class FindingList:
         if finding := self._findings.get((target, name)):
             finding.sightings += sightings
 
+    def inherit(self, finding: Finding) -> None:
+        listed = self._findings.get((finding.target, finding.id))
+        smaller = min(filter(None, [listed, finding]), key=lambda x: bulk(x.case))
+        smaller.sightings = finding.sightings + (listed.sightings if listed else 0)
+        self._findings[finding.target, finding.id] = smaller
+
     def enter(self, target: str, inquiry: Inquiry, known: Finding | None) -> Finding | None:
         """Record an explained failure, and return its finding if its cause was not listed."""
         finding = inquiry.finding
         if finding is None:
             self.count(target, inquiry.duplicate_of)
             self._extend(target, inquiry.duplicate_of, inquiry.learned)
+        elif is_a_tally(finding.id):
+            self.inherit(finding)
         elif known and finding.conditions:  # Its entry was accepted before it had been shrunk.
             self.add_claim(target, Claim(known.id, finding.case, list(finding.conditions)))
         elif not known and (target, finding.id) in self._findings:

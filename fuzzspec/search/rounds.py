@@ -5,6 +5,7 @@ import itertools
 import time
 from typing import NamedTuple
 
+from fuzzspec.execution.case_runner import CaseRunner
 from fuzzspec.execution.job import Job
 from fuzzspec.execution.prepared import PreparedProgram
 from fuzzspec.execution.started import StartedTarget
@@ -33,12 +34,14 @@ class Round(NamedTuple):
 def search(
     started: StartedTarget, job: Job, round: Round, claims: Claims
 ) -> dict[str, RoundResult]:
-    searcher = _Searcher(started, job, round, claims)
+    runner = CaseRunner(started, job)
+    searcher = _Searcher(runner, round, claims)
     # A draw holds thousands of objects at once and hardly a cycle, so collecting it is wasted.
     thresholds = gc.get_threshold()
     gc.set_threshold(OBJECTS_PER_COLLECTION)
     try:
-        searcher.run()
+        with runner:
+            searcher.run()
     except OutOfTime:
         searcher.caller.note_cut_off()
     finally:
@@ -47,11 +50,12 @@ def search(
 
 
 class _Searcher:
-    def __init__(self, started: StartedTarget, job: Job, round: Round, claims: Claims) -> None:
+    def __init__(self, runner: CaseRunner, round: Round, claims: Claims) -> None:
+        started, job = runner.started, runner.job
         self.started, self.job, self.round, self.claims = started, job, round, claims
         self.caller, self.soft = Caller(started, job, round.per_program), Deadline(round.seconds)
         self.sorters = {
-            draw.op: Sorter(started, job, claims, draw, round.to_examine is not None)
+            draw.op: Sorter(runner, claims, draw, round.to_examine is not None)
             for draw in reversed(round.draws)
         }
         self.members: list[Member] = []

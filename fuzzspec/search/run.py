@@ -8,7 +8,7 @@ from functools import partial
 from importlib.metadata import version
 from typing import Any
 
-from fuzzspec.errors import TargetUnavailable
+from fuzzspec.errors import TargetUnavailable, UsageError
 from fuzzspec.execution.job import Job
 from fuzzspec.execution.outcome import LACKS
 from fuzzspec.execution.pools import Pool
@@ -29,6 +29,7 @@ from fuzzspec.search.shortfalls import NO_TIME_TO_START, count_toward_limit, rec
 from fuzzspec.search.sorting import ORACLE_FAULT, RoundResult
 from fuzzspec.search.stored import Replay, Stored
 from fuzzspec.targets import triton
+from fuzzspec.targets.spec import TargetSpec
 from fuzzspec.triage.inquiry import SHRINKING, Inquiry, Listing, inquiry_into
 from fuzzspec.triage.investigate import advance
 from fuzzspec.worker.deadline import OutOfTime
@@ -86,6 +87,8 @@ class Run:
         for job in self.jobs:
             if refusal := self._pool.build_environment(job.spec):
                 keep(job.spec.text, refusal)
+            elif job.baseline:
+                self._pool.build_environment(job.baseline)  # A refusal comes again as it starts.
         self.budget.deadline.extend(time.monotonic() - began)
         for job in self.jobs:
             if (name := job.spec.text) not in answers:
@@ -188,6 +191,8 @@ class Run:
             if not self._findings.is_new(target, name):
                 self.report.known_hits.seen += count
                 self.report.known_hits.examined += result.examined[name]
+        for finding in result.inherited:
+            self._findings.inherit(finding)
         suspects = sorted(result.suspects, key=lambda s: (len(s.case.steps), s.case.elements()))
         self._backlog.admit(Lead(lane.job, inquiry_into(s, lane.job.spec), lane) for s in suspects)
         self._schedule.end_round(lane, draws, result, seconds + time.monotonic() - began)
@@ -207,7 +212,9 @@ class Run:
         self._list_findings()
 
     def _settled(self, lead: Lead) -> None:
-        self.emit(Superseded(lead.target, lead.inquiry.name))
+        finding = lead.inquiry.finding
+        if not (finding and finding.status == "inherited"):  # A run with no baseline wants it.
+            self.emit(Superseded(lead.target, lead.inquiry.name))
         is_new = lead.listed is not None and lead.listed.status == "new"
         self._count_doubt(lead, is_new)
         if lead.lane and not is_new:
@@ -239,7 +246,25 @@ def _introduce(started: StartedTarget, job: Job) -> tuple[Any, ...]:
     target, ops = started.target, started.scope(job.scope).ops
     interpreted = ", ".join(filter(target.interpreted.__contains__, job.ops))
     notes = [triton.note_about(interpreted, target.specialisation != "nothing")] * bool(interpreted)
-    return started.report(job.scope), draw_size(target), target.programs_per_graph > 1, ops, notes
+    report = started.report(job.scope)
+    if job.baseline:
+        report.baseline = job.baseline.label
+        notes += _doubts_about(job.baseline, started)
+    return report, draw_size(target), target.programs_per_graph > 1, ops, notes
+
+
+def _doubts_about(baseline: TargetSpec, started: StartedTarget) -> list[str]:
+    spec = started.target.spec
+    try:
+        other = started.peers.get(baseline)
+    except TargetUnavailable as refusal:
+        raise UsageError(f"The baseline {baseline.label} cannot start: {refusal}") from None
+    same = (baseline.unversioned, baseline.path, other.python) == (
+        spec.unversioned,
+        spec.path,
+        started.python,
+    )
+    return [f"The baseline is {spec.text} itself, so no failure there can be new."] * same
 
 
 def _triage(

@@ -1,4 +1,4 @@
-"""Sorts the cases of one op in a round: not to be run, passed, a listed finding, or a suspect."""
+"""Sorts the cases of one op in a round: not to be run, passed, listed, inherited, or a suspect."""
 
 import math
 import time
@@ -9,16 +9,16 @@ from dataclasses import dataclass, field, replace
 
 from fuzzspec.errors import OracleFault, Unchecked
 from fuzzspec.execution.case_runner import CaseRunner
-from fuzzspec.execution.job import Job
 from fuzzspec.execution.outcome import Outcome
 from fuzzspec.execution.prepared import PreparedCase, PreparedProgram, prepare, require_room
-from fuzzspec.execution.started import StartedTarget
 from fuzzspec.identity.claims import Claims, sighted
 from fuzzspec.model.case import Case
+from fuzzspec.model.report import Finding
 from fuzzspec.search.coverage import tag_of
 from fuzzspec.search.draws import Draw
 from fuzzspec.search.forecasts import Forecasts
 from fuzzspec.search.hits import Hits
+from fuzzspec.search.inheritance import Inheritance
 from fuzzspec.triage.findings import suspect_of
 from fuzzspec.triage.inquiry import Suspect
 
@@ -40,6 +40,7 @@ class RoundResult:
     examined: Counter[str] = field(default_factory=Counter)
     to_examine: float = 0.0  # What this round adds to that, which is less than 0 if it overdrew.
     suspects: list[Suspect] = field(default_factory=list)
+    inherited: list[Finding] = field(default_factory=list)
     calls: int = 0
     stuck: str = ""  # About a call that the deadline cut off, and that looked like a hang.
     fault: str = ""  # Of the oracle, on the first case for which it failed.
@@ -48,9 +49,9 @@ class RoundResult:
 
 
 class Sorter:
-    def __init__(
-        self, started: StartedTarget, job: Job, claims: Claims, draw: Draw, timed: bool
-    ) -> None:
+    def __init__(self, runner: CaseRunner, claims: Claims, draw: Draw, timed: bool) -> None:
+        started, job = runner.started, runner.job
+        self._runner, self._inheritance = runner, Inheritance(runner)
         self.started, self.job, self.claims, self.timed = started, job, claims, timed
         self.op, self._hits = draw.op, Hits(f"{job.seed}/{draw}")
         self.result = RoundResult(sightings=self._hits.counts, examined=self._hits.examined)
@@ -109,11 +110,12 @@ class Sorter:
         if match := self.claims.covering(sighting):
             self._hits.add(case, match)
             self._forecasts.came_true(match.way, prepared)
+        elif self._inheritance.takes(outcome):
+            result.inherited = self._inheritance.findings()
         elif (key := (program, sighting.symptom, sighting.look)) not in self._reported:
             self._reported.add(key)
             kind = failure.symptom, case.phase, *(step.op for step in case.steps)
-            runner = CaseRunner(self.started, self.job)
-            suspect = suspect_of(runner, outcome, self._first_alike.get(kind))
+            suspect = suspect_of(self._runner, outcome, self._first_alike.get(kind))
             self._first_alike.setdefault(kind, suspect)
             history = list(self.started.history)
             history[-1:] = [

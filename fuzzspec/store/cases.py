@@ -8,12 +8,17 @@ from pathlib import Path
 from typing import Any
 
 import msgspec
+import numpy as np
+from msgspec.structs import replace
 
 from fuzzspec.errors import UsageError, known_name
 from fuzzspec.model.case import Case, Cotangent, Input, Layout, Recipe
+from fuzzspec.model.limits import MOST_LARGE_ELEMENTS
+from fuzzspec.model.recipes import exact_literals_of
 from fuzzspec.model.step import FIRST_FIELDS, Step
 from fuzzspec.ops import OPS
 from fuzzspec.ops.parts.contract import KEYWORDS
+from fuzzspec.program.calls import calls_of, excess_of
 from fuzzspec.program.validation import step_from, validate
 from fuzzspec.store.files import FORMAT, about, read_text, require_format, with_lower_keys
 
@@ -28,12 +33,13 @@ def case_text(case: Case) -> str:
     return msgspec.json.encode({"format": FORMAT, **fields}).decode()
 
 
-def load_case(path: Path) -> Case:
+def load_case(path: Path, *, large: bool = False) -> Case:
+    """With `large`, one that needs the higher limits gets them without saying so."""
     with about(path):
-        return parse_case(read_text(path))
+        return parse_case(read_text(path), path.parent, large)
 
 
-def parse_case(text: str) -> Case:
+def parse_case(text: str, folder: Path | None = None, large: bool = False) -> Case:
     data = json.loads(text)
     if not isinstance(data, dict):
         raise UsageError('a case is a JSON object with "inputs" and "steps".')
@@ -41,10 +47,34 @@ def parse_case(text: str) -> Case:
     require_format(data.pop("format", FORMAT))
     options = (name for op in OPS.values() for name in op.options)
     data = _tidied(data, list(dict.fromkeys([*FIELDS, *options])))
+    if folder and isinstance(data.get("inputs"), list):
+        data["inputs"] = [_with_file_read(operand, folder) for operand in data["inputs"]]
     case = msgspec.convert(_with_flat_values(data), Case, dec_hook=step_from)
-    validate(case)
+    validate(replace(case, large=True) if large else case)
     _require_nesting_fits(data, case)
-    return case
+    return replace(case, large=True) if large and excess_of(case, calls_of(case)) else case
+
+
+def _with_file_read(operand: Any, folder: Path) -> Any:
+    """A .npy file gives the values, and the shape and dtype unless those are stated."""
+    if not (isinstance(operand, dict) and _names_a_file(name := operand.get("values"))):
+        return operand
+    with about(folder / name):
+        if not (folder / name).stat().st_size:
+            raise UsageError("it is empty.")
+        array = np.load(folder / name, "r")
+        if not isinstance(array, np.ndarray) or array.dtype.kind not in "biufc":
+            raise UsageError("it holds no single array of numbers.")
+        if array.size > MOST_LARGE_ELEMENTS:
+            raise UsageError(f"it is past the limit of {MOST_LARGE_ELEMENTS:,} elements.")
+    stated = {"shape": array.shape, "dtype": array.dtype.name, **operand}
+    if all(isinstance(n, int) for n in stated["shape"]) and tuple(stated["shape"]) != array.shape:
+        raise UsageError(f"{name} has the shape {list(array.shape)}, not {stated['shape']}.")
+    return {**stated, "values": exact_literals_of(array)}
+
+
+def _names_a_file(values: Any) -> bool:
+    return isinstance(values, str) and values.strip().lower().endswith(".npy")
 
 
 def _with_flat_values(value: Any, key: str = "") -> Any:
@@ -90,5 +120,5 @@ def _tidied(value: Any, keys: list[str], key: str = "") -> Any:
         return str(value)
     if isinstance(value, str):
         value = value.replace(" ", "") if key in ("subscripts", "index") else value.strip()
-        return value if key in ("subscripts", KEYWORDS) else value.lower()
+        return value if key in ("subscripts", KEYWORDS) or _names_a_file(value) else value.lower()
     return value

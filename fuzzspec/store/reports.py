@@ -11,6 +11,7 @@ from fuzzspec.program.validation import step_from, validate
 from fuzzspec.store.files import about, read_text, require_format
 
 REPORT = "report.json"
+SHRUNK = "shrunk"  # The folder of `fuzzspec shrink`, inside that of a run.
 MOST_REPORT_BYTES = 256 << 20
 
 

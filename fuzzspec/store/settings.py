@@ -31,7 +31,7 @@ Bound = Annotated[float, Meta(ge=0, le=1e300)]
 DEFAULT_SECONDS = 60
 DEFAULT_KNOWN = "fuzzspec-known.toml"
 MOST_DEFAULT_JOBS = 8
-LISTS = ("target", "op", "ops", "dtype", "python")
+LISTS = ("target", "op", "ops", "dtype", "python", "baseline")
 PATHS = ("known", "corpus", "out")
 
 
@@ -52,6 +52,8 @@ class Settings(Struct, rename="kebab"):
     rtol: Bound | None = None
     atol: Bound | None = None
     python: list[str] = []
+    baseline: list[str] = []
+    baseline_python: str = ""
     known: str = ""
     corpus: str = ""
     out: str = "reports/latest"
@@ -89,6 +91,28 @@ class Settings(Struct, rename="kebab"):
                     specs[key] = replace(spec, python=path)
         return list(specs.values())
 
+    def baselines(self, specs: list[TargetSpec]) -> list[TargetSpec | None]:
+        """For each target, one of its framework: with its own backend, if there is one."""
+        named = [replace(parse_spec(x), python=self.baseline_python) for x in self.baseline]
+        if self.baseline_python and not named:
+            texts = (spec.without_version for spec in specs)
+            return [replace(parse_spec(text), python=self.baseline_python) for text in texts]
+        for baseline in named:
+            target_for(baseline)
+            if all(spec.family != baseline.family for spec in specs):
+                raise UsageError(
+                    f"The baseline {baseline.text} is of no target's framework. The targets are"
+                    f" {', '.join(spec.text for spec in specs)}."
+                )
+        chosen: list[TargetSpec | None] = []
+        for spec in specs:
+            kin = [x for x in named if x.family == spec.family]
+            kin = [x for x in kin if x.unversioned == spec.unversioned] or kin
+            if len(set(kin)) > 1:
+                raise UsageError(f"{spec.text} has two baselines: {kin[0].text} and {kin[1].text}.")
+            chosen.append(kin[0] if kin else None)
+        return chosen
+
     def make_jobs(self) -> list[Job]:
         files = self.ops_files()
         own = load_ops(files)
@@ -107,16 +131,19 @@ class Settings(Struct, rename="kebab"):
         if ops.isdisjoint(OPS):
             specs = _with_kernels(specs, ordered, named=bool(self.target))
         asked = bool(self.op or files)
-        return [
-            Job(spec, self.seed, ordered, scope, self.timeout, tolerance, asked, files)
-            for spec in specs
-        ]
+        job = Job(specs[0], self.seed, ordered, scope, self.timeout, tolerance, asked, files)
+        pairs = zip(specs, self.baselines(specs), strict=True)
+        return [replace(job, spec=spec, baseline=baseline) for spec, baseline in pairs]
 
-    def jobs_for(self, case: Case) -> list[Job]:
+    def jobs_for(self, case: Case | None) -> list[Job]:
+        """With no case, for any of the built-in ops."""
+        alone = msgspec.structs.replace(self, op=[], ops=[], baseline=[], baseline_python="")
+        if case is None:
+            return alone.make_jobs()
         if case.op not in (*OPS, *(op.name for op in load_ops(self.ops_files()))):
             raise UsageError(f"The case uses {case.op}. Name the file that declares it with --ops.")
         files = self.ops * (case.op not in OPS)  # They may use the name of a built-in op.
-        return msgspec.structs.replace(self, op=[case.op], ops=files).make_jobs()
+        return msgspec.structs.replace(alone, op=[case.op], ops=files).make_jobs()
 
     def ops_files(self) -> tuple[OpsFile, ...]:
         files = []
@@ -179,9 +206,9 @@ def _stored_settings(folder: Path, has_ops: bool) -> dict[str, Any]:
                 raise UsageError(f"{name} is set twice.")
             table[name] = _value(name, value, path.parent)
         settings = msgspec.convert(table, Settings)
-        # A flag may yet name the file that declares an op.
+        # A flag may yet name the file that declares an op, or the baseline's target.
         msgspec.structs.replace(
-            settings, op=[] if has_ops or settings.ops else settings.op, ops=[]
+            settings, op=[] if has_ops or settings.ops else settings.op, ops=[], baseline=[]
         ).make_jobs()
     return table
 
@@ -199,7 +226,9 @@ def _value(name: str, value: Any, root: Path) -> Any:
         value = [value]
     if name == "ops":
         return [str(root / Path(str(path).strip()).expanduser()) for path in value]
-    if name == "target" and isinstance(value, list):
+    if name == "baseline-python" and isinstance(value, str) and "/" in value:
+        return str(root / Path(value).expanduser())
+    if name in ("target", "baseline") and isinstance(value, list):
         return [str(root / x) if isinstance(x, str) and ".py:" in x else x for x in value]
     if name == "python" and isinstance(value, list):
         entries = [str(entry).partition("=") for entry in value]

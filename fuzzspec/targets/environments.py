@@ -1,31 +1,24 @@
-"""Which interpreter runs a target, and cached environments for releases that are not installed."""
+"""Which interpreter runs a target, and environments for releases that are not installed."""
 
-import fcntl
-import hashlib
 import os
 import shutil
-import subprocess
 import sys
 from importlib import metadata
 from pathlib import Path
 
-from platformdirs import user_cache_path
-
 from fuzzspec.errors import TargetUnavailable
 from fuzzspec.targets.base import Target
+from fuzzspec.targets.environment_cache import READY, folder_for, locked, mark_in_use
+from fuzzspec.targets.releases import PYTHONS, uploaded, uv
 
-# Tried in turn: a release may be too old or too new for the interpreter that runs fuzzspec.
-PYTHONS = (sys.executable, "3.11", "3.12", "3.13")
-
-
-def cache_folder() -> Path:
-    return Path(os.environ.get("FUZZSPEC_CACHE") or user_cache_path("fuzzspec"))
+# With no wheel for the interpreter, each would compile for many minutes, and most likely fail.
+NEVER_BUILT = "--only-binary=numpy,scipy,numba,llvmlite"
 
 
 def needs_building(target: Target) -> bool:
     requirements = _requirements(target)
     usable = not target.spec.gpu or shutil.which("nvidia-smi")
-    return bool(requirements and usable) and not (_folder(requirements) / "ready").exists()
+    return bool(requirements and usable) and not (folder_for(requirements) / READY).exists()
 
 
 def interpreter_for(target: Target) -> str:
@@ -39,12 +32,11 @@ def interpreter_for(target: Target) -> str:
         return sys.executable
     if target.spec.gpu and not shutil.which("nvidia-smi"):
         raise TargetUnavailable("no NVIDIA driver was found, so its CUDA build was not installed")
-    folder = _folder(requirements)
-    folder.parent.mkdir(parents=True, exist_ok=True)
-    with open(f"{folder}.lock", "w") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
-        if not (folder / "ready").exists() or not (folder / "bin" / "python").exists():
+    folder = folder_for(requirements)
+    with locked(folder):
+        if not (folder / READY).exists() or not (folder / "bin" / "python").exists():
             _build(folder, requirements)
+        mark_in_use(folder)
     return str(folder / "bin" / "python")
 
 
@@ -52,37 +44,31 @@ def _requirements(target: Target) -> list[str]:
     """What to install. Nothing if this interpreter already has the release that is wanted."""
     if target.spec.python or not target.package:
         return []
-    try:
-        installed = metadata.version(target.package)
-    except metadata.PackageNotFoundError:
-        installed = ""
+    installed = next(iter(metadata.distributions(name=target.package)), None)
     wanted = target.spec.version or ("" if installed else target.own_version())
-    if not wanted or wanted in (installed, installed.partition("+")[0]):
-        return []
-    return target.requirements(wanted)
+    return target.requirements(wanted) if wanted and not _is_release(installed, wanted) else []
 
 
-def _folder(requirements: list[str]) -> Path:
-    digest = hashlib.sha256(" ".join(requirements).encode()).hexdigest()[:8]
-    return cache_folder() / "environments" / f"{requirements[0].replace('==', '-')}-{digest}"
+def _is_release(installed: metadata.Distribution | None, version: str) -> bool:
+    """A checkout carries the number of a release, and whatever has been changed since."""
+    if installed is None or '"dir_info"' in (installed.read_text("direct_url.json") or ""):
+        return False
+    return version in (installed.version, installed.version.partition("+")[0])
 
 
 def _build(folder: Path, requirements: list[str]) -> None:
-    problems = []
-    for python in PYTHONS:
-        problem = _uv("venv", "--clear", "--no-project", "--python", python, str(folder)) or _uv(
-            *("pip", "install", "--only-binary=numpy", "--python", str(folder)), *requirements
-        )
-        if not problem:
-            (folder / "ready").write_text("\n".join(requirements))
-            return
-        problems.append(problem)
-        shutil.rmtree(folder, ignore_errors=True)
+    """As of the release's own day if that resolves, since later dependencies break old code."""
+    day, problems = uploaded(requirements[0]), []
+    limits = [[f"--exclude-newer={day.date()}T23:59:59Z"], []] if day else [[]]
+    for python in (sys.executable, *PYTHONS):
+        for limit in limits:
+            try:
+                uv("venv", "--clear", "--no-project", "--python", python, str(folder))
+                uv("pip", "install", NEVER_BUILT, *limit, "--python", str(folder), *requirements)
+            except TargetUnavailable as problem:
+                problems += [str(problem)] * (not limit)
+                shutil.rmtree(folder, ignore_errors=True)
+            else:
+                (folder / READY).write_text("\n".join(requirements))
+                return
     raise TargetUnavailable(f"cannot install {' '.join(requirements)}: {problems[0]}")
-
-
-def _uv(*arguments: str) -> str:
-    """Run uv, and return its complaint if it fails."""
-    command = [sys.executable, "-m", "uv", "--quiet", *arguments]
-    done = subprocess.run(command, capture_output=True, text=True, errors="replace")
-    return (" ".join(done.stderr.split()) or "uv failed") if done.returncode else ""

@@ -32,6 +32,20 @@ class TargetSpec:
     def canonical(self) -> str:
         return self.unversioned + (f"@{self.version}" if self.version else "")
 
+    @property
+    def without_version(self) -> str:
+        """Unlike `unversioned`, it keeps the folder of a file."""
+        return self.text.strip().rpartition("@")[0] if self.version else self.text.strip()
+
+    @property
+    def label(self) -> str:
+        return f"{self.text} in {self.python}" if self.python else self.text
+
+    @property
+    def family(self) -> str:
+        """Equal for two of which one can be the baseline of the other."""
+        return "a class" if self.path else self.name
+
 
 def parse_spec(text: str) -> TargetSpec:
     match = _GRAMMAR.fullmatch(text.strip())

@@ -7,6 +7,7 @@ from fuzzspec.errors import Unchecked
 from fuzzspec.execution.case_runner import CaseRunner
 from fuzzspec.execution.outcome import Outcome
 from fuzzspec.model.case import Case
+from fuzzspec.triage.baseline import keeps_the_difference
 from fuzzspec.triage.confirm import confirm
 from fuzzspec.triage.moves.steps import earlier_ends, not_written
 
@@ -21,6 +22,8 @@ def earlier_failure(runner: CaseRunner, case: Case) -> Outcome | None:
         with contextlib.suppress(Unchecked):
             outcomes = runner.run(shorter, fresh=study.isolated, repeats=study.repeats)
             failing = next((outcome for outcome in outcomes if outcome.failure), None)
+            if failing and _would_lose_the_difference(runner, failing):
+                continue
             if failing and runner.shows(failing):
                 return failing
             # An error in an earlier phase of the same steps does not excuse a crash.
@@ -30,3 +33,9 @@ def earlier_failure(runner: CaseRunner, case: Case) -> Outcome | None:
                     return confirmed
                 study.repeats, study.isolated = before
     return None
+
+
+def _would_lose_the_difference(runner: CaseRunner, earlier: Outcome) -> bool:
+    assert earlier.failure
+    case, look = earlier.prepared.case, earlier.failure.look
+    return runner.study.on_baseline == "passes" and not keeps_the_difference(runner, case, look)

@@ -55,6 +55,7 @@ class Inquiry:
     stage: Stage = "confirming"
     finding: Finding | None = None
     duplicate_of: str = ""
+    baseline: str = ""  # What it does with the case.
     learned: Conditions | None = None  # Under which that finding turned out to show too.
     cut_short: bool = False  # Its budget ended before shrinking did.
     reblamed: bool = False

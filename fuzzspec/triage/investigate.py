@@ -17,8 +17,8 @@ from fuzzspec.identity.claims import Sighting, sighted
 from fuzzspec.identity.ids import finding_id
 from fuzzspec.identity.traits import EARLIER_CALLS
 from fuzzspec.model.case import Case
-from fuzzspec.model.report import Conditions
-from fuzzspec.triage import findings
+from fuzzspec.model.report import FAILS_TOO, Conditions, Finding
+from fuzzspec.triage import baseline, findings
 from fuzzspec.triage.backends import other_backends
 from fuzzspec.triage.blame import earlier_failure
 from fuzzspec.triage.confirm import LatestCalls, confirm, with_fewer_earlier_calls, with_history
@@ -43,6 +43,10 @@ class _Duplicate(Exception):
     """Of the finding with this id, or with none of what NumPy itself does."""
 
 
+class _Inherited(Exception):
+    """The baseline has this outcome too."""
+
+
 def advance(
     started: StartedTarget,
     job: Job,
@@ -58,6 +62,9 @@ def advance(
             _Investigation(runner, inquiry, listing, latest_calls).run_stage()
         except _Duplicate as duplicate:
             inquiry.stage, inquiry.finding, inquiry.duplicate_of = "closed", None, str(duplicate)
+        except _Inherited as inherited:
+            inquiry.stage = "closed"
+            inquiry.finding = baseline.inherited_finding(runner, *inherited.args)
         except (Paused, OutOfTime):
             pass
     return inquiry
@@ -70,8 +77,9 @@ class _Investigation:
         self.runner, self.study, self.inquiry = runner, runner.study, inquiry
         self.listing, self.latest_calls = listing, latest_calls
         target = runner.started.target
-        self.compiles = target.compile_budget
+        self.compiles = target.compile_budget * runner.job.patience
         self.patience = 1 if target.specialisation == "nothing" else COMPILED_PATIENCE
+        self.patience *= runner.job.patience
         if self.study.symptom == "hang" and not self.compiles:
             # It has outlasted the whole timeout once. Waiting that out again may not fit.
             left = runner.started.peers.deadline.left()
@@ -94,8 +102,30 @@ class _Investigation:
     def _keep(self, outcome: Outcome) -> None:
         """From here on, this is what the run reports if time ends."""
         inquiry = self.inquiry
-        inquiry.finding = findings.provisional(self.runner, outcome, inquiry.name, "new")
+        if self.runner.job.baseline and (
+            outcome.prepared.case != inquiry.case or not inquiry.finding
+        ):
+            self._ask_baseline(outcome)
+        self._report(findings.provisional(self.runner, outcome, inquiry.name, "new"))
         inquiry.case, inquiry.sighting = outcome.prepared.case, sighted(outcome)
+
+    def _report(self, finding: Finding) -> None:
+        status = "inherited" if self.study.on_baseline == FAILS_TOO else finding.status
+        self.inquiry.finding = replace(finding, status=status, baseline=self.inquiry.baseline)
+
+    def _ask_baseline(self, outcome: Outcome) -> None:
+        """An inherited failure is shrunk only if one replay cannot tell it, or takes too long."""
+        runner, study, case = self.runner, self.study, outcome.prepared.case
+        answer = baseline.ask_thoroughly(runner, outcome)
+        needs_conditions = (
+            study.symptom == "hang" or study.repeats > 1 or case.earlier or case.beside
+        )
+        if answer.kind == FAILS_TOO and not needs_conditions:
+            raise _Inherited(outcome)
+        unclear = answer.kind not in (FAILS_TOO, "passes") and not needs_conditions
+        if unclear and (alone := baseline.inherited_without_feeders(runner, case)):
+            raise _Inherited(alone)
+        study.on_baseline, self.inquiry.baseline = answer.kind, str(answer)
 
     def _stop_if_known(self, sighting: Sighting) -> None:
         if match := self.listing.claims.covering(sighting):
@@ -175,7 +205,7 @@ class _Investigation:
             return
         self._keep(outcome)
         if finished and not self._lies_elsewhere():
-            inquiry.finding = findings.measured(runner, outcome, inquiry.name)
+            self._report(findings.measured(runner, outcome, inquiry.name))
             self._begin("explaining", EXPLAIN_SECONDS, 0.75)
 
     def _is_unlisted(self, case: Case) -> bool:
@@ -217,6 +247,7 @@ class _Investigation:
         if blamed:
             self._keep(blamed)
         self.study.verdicts.clear()
+        self.study.baseline_answers.clear()
         inquiry.cut_short = False
         self._begin("shrinking")
         return True
@@ -273,7 +304,8 @@ class _Investigation:
             explanation=explanation.sentences + inquiry.finding.explanation + hints,
             nearest_passing=explanation.nearest_passing,
         )
-        inquiry.stage = "running the repro of" if runner.started.isolates else "closed"
+        matters = runner.started.isolates and inquiry.finding.status == "new"
+        inquiry.stage = "running the repro of" if matters else "closed"
 
     def _run_repro(self) -> None:
         inquiry, target = self.inquiry, self.runner.started.target

@@ -46,6 +46,8 @@ def plainer_dtypes(prepared: PreparedCase) -> Iterable[Case]:
 SIMPLIFICATIONS: tuple[Move, ...] = (
     lambda prepared: steps.fewer_programs(prepared.case),
     lambda prepared: steps.earlier_ends(prepared.case),
+    lengths.halved,
+    lambda prepared: lengths.within_the_limits(prepared.case),
     steps.fewer_steps,
     lambda prepared: steps.unshared(prepared.case),
     lambda prepared: steps.plainer_effects(prepared.case),

@@ -1,6 +1,6 @@
-"""Tries cases for a failure that no listed finding accounts for.
+"""Tries cases for a failure that neither a listed finding nor the baseline accounts for.
 
-Shrinking keeps to such failures. It would otherwise slide into a listed one that has smaller cases.
+Shrinking keeps to such failures. It would otherwise slide into an old one that has smaller cases.
 """
 
 from typing import NamedTuple
@@ -8,6 +8,7 @@ from typing import NamedTuple
 from fuzzspec.execution.case_runner import CaseRunner
 from fuzzspec.identity.claims import Claims, Match, sighting_of
 from fuzzspec.model.case import Case
+from fuzzspec.triage.baseline import keeps_the_difference
 
 
 class Trial(NamedTuple):
@@ -24,7 +25,8 @@ def trial(runner: CaseRunner, claims: Claims, case: Case) -> Trial:
     verdict = runner.verdict(case)
     if not isinstance(verdict, str):
         return Trial(passes=verdict is False)
-    if not claims.concern(case):
-        return Trial(look=verdict)
-    sighting = sighting_of(runner.prepare(case), runner.study.symptom, verdict)
-    return Trial(look=verdict, listed=claims.covering(sighting))
+    if claims.concern(case):
+        sighting = sighting_of(runner.prepare(case), runner.study.symptom, verdict)
+        if listed := claims.covering(sighting):
+            return Trial(look=verdict, listed=listed)
+    return Trial(look=verdict) if keeps_the_difference(runner, case, verdict) else Trial()

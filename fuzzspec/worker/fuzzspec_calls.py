@@ -16,7 +16,7 @@ import numpy as np
 GRAPHS_KEPT = 32
 FUNCTIONS_KEPT = 512
 MOST_PENDING_ERRORS = 16
-MOST_ELEMENTS_SENT = 1 << 22  # No right result is larger.
+MOST_ELEMENTS_SENT = 1 << 24  # No right result is larger.
 LONGEST_ERROR = 100_000
 SOURCE = "<fuzzspec"  # How the file name of all rendered source starts.
 Packed = Any  # An array as its bytes, its dtype's code and its shape.

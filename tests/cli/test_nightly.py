@@ -58,8 +58,8 @@ def test_the_corpus_is_replayed_first_and_can_be_shared(project):
 
 
 @pytest.mark.skipif(not shutil.which("actionlint"), reason="needs actionlint on PATH")
-def test_the_workflow_lints(project):
-    done = project.call("actionlint", WORKFLOW)
+def test_the_workflows_lint(project):
+    done = project.call("actionlint", *WORKFLOW.parent.iterdir())
     assert done.returncode == 0, done.stdout
 
 

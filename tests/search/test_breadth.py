@@ -5,6 +5,7 @@ from collections import Counter
 
 import pytest
 
+from fuzzspec.execution.case_runner import CaseRunner
 from fuzzspec.execution.job import Job
 from fuzzspec.execution.pools import InlinePool
 from fuzzspec.execution.prepared import PreparedProgram
@@ -146,6 +147,8 @@ def test_the_core_ops_keep_their_share_among_all_the_others():
 def test_fixed_lengths_past_the_limit_are_counted_and_not_run(start):
     started, eye = start("module:numpy"), OPS["eye"].step(n=65, dtype="uint8")
     case = Case((), (eye, OPS["tensordot"].step(["t1", "t1"], axes=0)))
-    sorter = Sorter(started, Job(started.target.spec), Claims(), Draw("tensordot", 1, 1), False)
+    sorter = Sorter(
+        CaseRunner(started, Job(started.target.spec)), Claims(), Draw("tensordot", 1, 1), False
+    )
     assert not list(sorter.prepared(PreparedProgram(case, started.target), [(case, 0)]))
     assert sorter.result.unchecked == {"the case is past the limit on elements": 1}

@@ -11,7 +11,7 @@ from fuzzspec.execution.prepared import PreparedCase
 from fuzzspec.model.arrays import WHOLE
 from fuzzspec.model.case import COUNTING, Case, Cotangent, Recipe
 from fuzzspec.model.recipes import literals_of
-from fuzzspec.program.editing import with_inputs, with_sizes
+from fuzzspec.program.editing import cropped, with_inputs, with_sizes
 from fuzzspec.triage.moves.steps import MOST_LITERALS
 
 # A failure can need one past a multiple of a block, so halving alone would step over the shortest.
@@ -33,6 +33,22 @@ def capped(case: Case) -> Iterator[Case]:
     for most in (1, 2, 3):
         if max(case.sizes, default=0) > most:
             yield replace(case, sizes=tuple(min(length, most) for length in case.sizes))
+
+
+def within_the_limits(case: Case) -> Iterator[Case]:
+    if case.large:
+        yield replace(case, large=False)
+
+
+def halved(prepared: PreparedCase) -> Iterator[Case]:
+    """Either half of many given values. Every other edit is slow on so many, or loses them."""
+    case = prepared.case
+    if sum(len(x.values) for x in case.inputs if not isinstance(x.values, Recipe)) > MOST_LITERALS:
+        for at in sorted(range(len(case.sizes)), key=lambda at: -case.sizes[at]):
+            if case.sizes[at] > 1:
+                half = with_sizes(case, {at: (case.sizes[at] + 1) // 2})
+                for from_end in (False, True):
+                    yield cropped(half, prepared.inputs.values, from_end=from_end)
 
 
 def shorter(prepared: PreparedCase) -> Iterator[Case]:
