@@ -14,8 +14,8 @@ from fuzzspec.execution.started import StartedTargets
 from fuzzspec.model.case import Case
 from fuzzspec.output import terminal
 from fuzzspec.program.scope import Scope
-from fuzzspec.recording.narrowing import narrow
-from fuzzspec.recording.steps import program_of
+from fuzzspec.recording.narrowing import Narrowed, narrow
+from fuzzspec.recording.steps import Program, program_of
 from fuzzspec.recording.trace import record
 from fuzzspec.search.clock import Budget
 from fuzzspec.search.stored import CorpusCase, Stored
@@ -40,16 +40,10 @@ def shrink_file(settings: Settings, path: Path, out: Path) -> int:
         for job in settings.jobs_for(case)
     ]
     with closing(StartedTargets()) as targets:
-        if case:
-            failing, gaps = {job: [case] for job in range(len(jobs))}, []
-        else:
-            failing, gaps = _recorded(path, jobs, targets)
-        corpus = [
-            CorpusCase(jobs[at].spec.unversioned, "", x) for at in failing for x in failing[at]
-        ]
-        jobs = [
-            replace(job, ops=_last_ops(failing[at]) or job.ops[:1]) for at, job in enumerate(jobs)
-        ]
+        failing, gaps = ([[case]] * len(jobs), []) if case else _recorded(path, jobs, targets)
+        pairs = list(zip(jobs, failing, strict=True))
+        corpus = [CorpusCase(job.spec.unversioned, "", x) for job, cases in pairs for x in cases]
+        jobs = [replace(job, ops=_last_ops(cases) or job.ops[:1]) for job, cases in pairs]
         stored, pool = Stored(corpus=corpus), InlinePool(targets)
         report = execute(jobs, Budget(examples=0), stored, pool, out, Corpus(out / "corpus"), gaps)
     console = terminal.make_console()
@@ -78,7 +72,7 @@ def _last_ops(cases: list[Case]) -> tuple[str, ...]:
 
 def _recorded(
     path: Path, jobs: list[Job], targets: StartedTargets
-) -> tuple[dict[int, list[Case]], list[str]]:
+) -> tuple[list[list[Case]], list[str]]:
     """The failing cases of each job, and what could not be checked."""
     terminal.announce_environments(job.spec for job in jobs)
     torches = [job.spec for job in jobs if job.spec.name == "torch"]
@@ -87,16 +81,19 @@ def _recorded(
         with about(path):
             path.open().close()
             trace = record(path, python, Path(folder), jobs[0].timeout)
-        program, failing = program_of(trace), {}
-        gaps = list(program.gaps)
-        for at, job in enumerate(jobs):
-            failing[at] = []
-            if program.steps:
-                narrowed, _ = perform(targets, narrow, job, Deadline(), program)
-                if isinstance(narrowed, TargetUnavailable):
-                    raise UsageError(f"{job.spec.text} cannot start: {narrowed}")
-                failing[at], unchecked = narrowed
-                gaps += unchecked
-    if not any(failing.values()):
+        program = program_of(trace)
+        narrowed = [_narrowed(program, job, targets) for job in jobs]
+    failing = [x.cases for x in narrowed]
+    gaps = program.gaps + [gap for x in narrowed for gap in x.unchecked]
+    if not any(failing):
         gaps += filter(None, [trace.ending, "" if program.steps or gaps else "it computes nothing"])
     return failing, list(dict.fromkeys(gaps))
+
+
+def _narrowed(program: Program, job: Job, targets: StartedTargets) -> Narrowed:
+    if not program.steps:
+        return Narrowed([], [])
+    narrowed, _ = perform(targets, narrow, job, Deadline(), program)
+    if isinstance(narrowed, TargetUnavailable):
+        raise UsageError(f"{job.spec.text} cannot start: {narrowed}")
+    return narrowed

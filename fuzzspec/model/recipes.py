@@ -47,6 +47,7 @@ RECIPES = {
 }
 SPECIALS = ("zero", "nan", "inf", "-inf", "high", "low", "one", "-zero", "tiny")
 _OFFSETS = {"float16": 200, "bfloat16": 60, "float32": 10**4, "complex64": 10**4}
+MOST_SHORTENED = 4096
 _TABLE_SIZE = SEEDS + (1 << 18)
 
 
@@ -115,7 +116,10 @@ def special_value(name: str, dtype: str) -> float:
 
 def flat_values(values: Recipe | tuple[Number, ...], count: int, dtype: str) -> Array:
     if not isinstance(values, Recipe):
-        return np.resize(parsed_literals(values, dtype), count)
+        given = parsed_literals(values, dtype)
+        if 0 < len(given) < count:  # np.resize would join the copies one by one.
+            given = np.tile(given, count // len(given) + 1)
+        return np.resize(given, count)
     if count == 0:
         return np.empty(0, CARRIER[dtype])
     stop = values.seed + count
@@ -134,18 +138,11 @@ def parsed_literals(values: tuple[Number, ...], dtype: str) -> Array:
 
 
 def literals_of(array: Array) -> tuple[Number, ...]:
-    """The elements as JSON can hold them, each in the fewest digits that give it back."""
+    """The elements as JSON can hold them. A few floats get the fewest digits that give them back."""
     if array.dtype.kind == "c":
         return tuple(str(value).strip("()") for value in array.flat)
-    if array.dtype.kind == "f":
+    if array.dtype.kind == "f" and array.size <= MOST_SHORTENED:
         return tuple(float(str(x)) if np.isfinite(x) else str(x) for x in array.flat)
-    return tuple(array.ravel().tolist())
-
-
-def exact_literals_of(array: Array) -> tuple[Number, ...]:
-    """With all their digits, which for many floats is far quicker."""
-    if array.dtype.kind != "f":
-        return literals_of(array)
     numbers = array.ravel().tolist()
     for at in np.flatnonzero(~np.isfinite(array)):
         numbers[at] = str(numbers[at])

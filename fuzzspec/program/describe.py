@@ -13,6 +13,7 @@ STRIDE_WORDS = {
 }
 COTANGENT_WORDS = {**STRIDE_WORDS, "transposed": "transposed"}
 PHASE_WORDS = {"backward": "gradient of ", "accumulate": "accumulated gradient of "}
+MOST_LISTED = 256  # Of the values that a case writes out.
 VALUES_SHOWN = 8
 LONGEST_NESTING = 4
 
@@ -57,8 +58,11 @@ def _input(operand: Input) -> str:
     if operand.overlaps:
         return f"{words[0]} overlapping {operand.overlaps}"
     if not isinstance(operand.values, Recipe):
-        texts = list(map(str, operand.values))
-        texts = [f"all {texts[0]}"] if len(texts) > 4 and len(set(texts)) == 1 else texts
+        texts, count = list(map(str, operand.values[:MOST_LISTED])), len(operand.values)
+        if count > 4 and len(set(texts)) == len(set(operand.values)) == 1:
+            texts = [f"all {texts[0]}"]
+        elif count > MOST_LISTED:
+            texts[VALUES_SHOWN:] = [f"and {count - VALUES_SHOWN:,} more"]
         words += [f"({', '.join(texts)})"] * bool(texts)
     elif operand.values != COUNTING:
         specials = [f"{value} at {position}" for position, value in operand.values.specials]

@@ -10,7 +10,7 @@ from fuzzspec.model.arrays import input_arrays
 from fuzzspec.model.case import INPUT_NAMES, STEP_NAMES, Case, Input, Recipe, step_behind
 from fuzzspec.model.dtypes import INEXACT, Array
 from fuzzspec.model.lengths import SIZE_INDEX, Length, Shape, size_names, substituted
-from fuzzspec.model.recipes import exact_literals_of, literals_of
+from fuzzspec.model.recipes import literals_of
 from fuzzspec.model.step import Step
 from fuzzspec.ops import OPS
 from fuzzspec.program.calls import stated_shapes
@@ -107,7 +107,7 @@ def cropped(case: Case, arrays: Sequence[Array], *, from_end: bool = False) -> C
     for operand, array in zip(case.inputs, arrays, strict=True):
         pairs = zip(array.shape, case.concrete(operand.shape), strict=True)
         part = array[tuple(slice(max(n - m, 0), None) if from_end else slice(m) for n, m in pairs)]
-        values = exact_literals_of(np.asarray(part))
+        values = literals_of(np.asarray(part))
         inputs.append(operand if operand.overlaps else replace(operand, values=values))
     return replace(case, inputs=tuple(inputs))
 

@@ -117,6 +117,18 @@ def _unique(_: SeenCall, x: Tensor, sorted: bool = True, **more: Any) -> Reading
     return Reading("unique", [x], {key: value for key, value in more.items() if value is not False})
 
 
+def _normed(
+    call: SeenCall, x: Tensor, p: Any = None, axis: Any = None, *rest: Any, **more: Any
+) -> Reading:
+    """But for `linalg.norm`, several axes are one long vector, where NumPy sees a matrix."""
+    p, axes = more.pop("ord", p), x.array.ndim if axis is None else len(gathered([axis]))
+    if call.name != "linalg_norm" and (axes != 1 or p == "fro"):
+        if p not in (None, 2, "fro") or (axis is not None and axes > 2):
+            raise NoOp("this order over several axes")
+        p = None
+    return reading.normed(call, x, p, axis, *rest, **more)
+
+
 def _made(op: str) -> Reader:
     def read(call: SeenCall, *args: Any, **keywords: Any) -> Reading:
         if op == "arange":
@@ -149,9 +161,7 @@ READERS: dict[str, Reader] = {
     "clamp": reading.clipped,
     "clamp_min": reading.clipped,
     "clamp_max": lambda call, x, max: reading.clipped(call, x, max=max),
-    "norm": lambda call, x, p=None, *rest, **more: reading.normed(
-        call, x, more.pop("ord", p), *rest, **more
-    ),
+    **dict.fromkeys(["norm", "vector_norm"], _normed),
     "flip": lambda _, x, *axes, dims=(): Reading("flip", [x, gathered(axes) or dims]),
     "roll": lambda _, x, shift, dims=None: Reading("roll", [x, shift, dims]),
     "tensordot": lambda _, a, b, dims=2: Reading("tensordot", [a, b, dims]),
@@ -163,7 +173,6 @@ READERS: dict[str, Reader] = {
     "index_put": _put,
     "unique": _unique,
 }
-READERS["vector_norm"] = READERS["norm"]
 
 
 def read(call: SeenCall) -> Reading:

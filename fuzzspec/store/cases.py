@@ -14,7 +14,7 @@ from msgspec.structs import replace
 from fuzzspec.errors import UsageError, known_name
 from fuzzspec.model.case import Case, Cotangent, Input, Layout, Recipe
 from fuzzspec.model.limits import MOST_LARGE_ELEMENTS
-from fuzzspec.model.recipes import exact_literals_of
+from fuzzspec.model.recipes import literals_of
 from fuzzspec.model.step import FIRST_FIELDS, Step
 from fuzzspec.ops import OPS
 from fuzzspec.ops.parts.contract import KEYWORDS
@@ -57,8 +57,9 @@ def parse_case(text: str, folder: Path | None = None, large: bool = False) -> Ca
 
 def _with_file_read(operand: Any, folder: Path) -> Any:
     """A .npy file gives the values, and the shape and dtype unless those are stated."""
-    if not (isinstance(operand, dict) and _names_a_file(name := operand.get("values"))):
+    if not (isinstance(operand, dict) and _names_a_file(operand.get("values"))):
         return operand
+    name = operand["values"]
     with about(folder / name):
         if not (folder / name).stat().st_size:
             raise UsageError("it is empty.")
@@ -70,7 +71,7 @@ def _with_file_read(operand: Any, folder: Path) -> Any:
     stated = {"shape": array.shape, "dtype": array.dtype.name, **operand}
     if all(isinstance(n, int) for n in stated["shape"]) and tuple(stated["shape"]) != array.shape:
         raise UsageError(f"{name} has the shape {list(array.shape)}, not {stated['shape']}.")
-    return {**stated, "values": exact_literals_of(array)}
+    return {**stated, "values": literals_of(array)}
 
 
 def _names_a_file(values: Any) -> bool:

@@ -10,10 +10,10 @@ from fuzzspec.errors import Unchecked
 from fuzzspec.execution.case_runner import CaseRunner
 from fuzzspec.execution.prepared import PreparedCase
 from fuzzspec.execution.symptoms import WRONG_GRADIENT, WRONG_RESULT, WRONG_ZERO
-from fuzzspec.model.case import Case
+from fuzzspec.model.case import COUNTING, Case
 from fuzzspec.ops import OPS
 from fuzzspec.program.calls import calls_of
-from fuzzspec.program.editing import with_concrete_sizes, with_sizes
+from fuzzspec.program.editing import with_concrete_sizes, with_inputs, with_sizes
 from fuzzspec.triage.moves import axes, elements, inputs, lengths, options, steps
 
 COMPANIONS_SHRUNK = 3
@@ -42,11 +42,18 @@ def plainer_dtypes(prepared: PreparedCase) -> Iterable[Case]:
     return inputs.plainer_dtypes(prepared.case)
 
 
+def fewer_literals(prepared: PreparedCase) -> Iterable[Case]:
+    if lengths.has_many_literals(prepared.case):
+        yield with_inputs(prepared.case, values=COUNTING)
+        yield from inputs.plainer_values(prepared)
+        yield from lengths.halved(prepared)
+
+
 # Cheap and far-reaching moves come first, since a compiled target has few tries to spend.
 SIMPLIFICATIONS: tuple[Move, ...] = (
     lambda prepared: steps.fewer_programs(prepared.case),
     lambda prepared: steps.earlier_ends(prepared.case),
-    lengths.halved,
+    fewer_literals,
     lambda prepared: lengths.within_the_limits(prepared.case),
     steps.fewer_steps,
     lambda prepared: steps.unshared(prepared.case),

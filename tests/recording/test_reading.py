@@ -31,7 +31,7 @@ a.repeat_interleave(2, dim=1); a.double(); a.to(xp.int32); a.T.contiguous(); a.m
 xp.var_mean(a, dim=0)[0]; xp.var_mean(a, dim=0)[1]; a.max(1).values; xp.max(a, b); a.amin(dim=0, keepdim=True); a.median(1).values
 a.sort(0).values; a.clamp_min(0); a.clamp_max(0); a.div(b, rounding_mode="floor"); a.where(a > 0, b); a.flip(0, 1); a.softmax(1)
 F.log_softmax(a, dim=0); a.logsumexp(1); F.pad(a, (1, 2), value=3.0); F.pad(a, (1, 0), "replicate"); a.narrow(1, 1, 2); a.select(1, -1)
-a.gather(0, i[None]); a.norm(1, dim=0); xp.linalg.vector_norm(a, ord=1); xp.cat([a, b]); a.acos(); a.ne(b); xp.special.expm1(a)
+a.gather(0, i[None]); a.norm(1, dim=0); xp.linalg.vector_norm(a); a.norm(); a.norm(2, (0, 1)); xp.cat([a, b]); a.acos(); a.ne(b); xp.special.expm1(a)
 c.mul_(b); c.zero_(); c.fill_(2); c.copy_(a); c.index_put_((i,), b[:1], accumulate=True); xp.arange(2, 9); xp.arange(4.0)
 xp.eye(2, 3); xp.linspace(0, 1, 5); xp.full((2,), 3.0); xp.sum(input=a, dim=1, dtype=xp.float64); xp.linalg.vecdot(a, b); xp.rsub(a, 1)"""
 OF_NUMPY = """a.astype(np.int32); a.astype("float64"); a.transpose(1, 0); xp.transpose(a); xp.expand_dims(a, 0); a.repeat(2, 1); a.var(1, ddof=1)
@@ -104,14 +104,21 @@ def test_lengths_that_steps_derive_still_fit_when_others_change(project):
         assert expected(with_sizes(case, {at: 7})).refusal is None
 
 
+def test_a_product_past_the_limit_is_scaled_down_or_marked_as_large(project):
+    program = recorded(project, "numpy", ["x = np.tile(a[:1, :1], (600, 600))", "x @ x"])
+    window = Window(program, list(program.steps)[-1], 1)
+    cases = [window.case("forward", True, scaled=x) for x in (True, False)]
+    assert [(x.sizes, x.large) for x in cases] == [((300,), False), ((600,), True)]
+
+
 @pytest.mark.parametrize(
     "layout",
     [
-        Layout(),
         Layout((2, 0, 1)),
-        *(Layout((1, 0, 2), ("dense", x, "dense")) for x in ("reversed", "zero", "offset")),
-    ]
-    + [Layout((), ("step", "dense", "step"))],
+        *(Layout((1, 0, 2), ("dense", x, "dense")) for x in ("reversed", "offset")),
+        Layout((2, 1, 0), ("dense", "zero", "dense")),
+        Layout((), ("step", "dense", "step")),
+    ],
 )
 def test_a_layout_is_read_from_its_strides(layout):
     view, buffer = laid_out(np.ones((2, 3, 4), "int8"), layout)

@@ -44,6 +44,7 @@ def test_one_real_value_is_followed_through_a_long_program(project):
     assert shrunk(project) == (["square"], [[]])
 
 
+@pytest.mark.slow
 def test_a_size_past_the_limit_is_tried_as_it_was_if_the_failure_needs_it(project):
     project.kernels("def negative(a):\n    return a if a.size > 1 << 22 else -a")
     done = shrink(project, "return -a", "[np.ones(2**22 + 1, 'int8')]")

@@ -40,15 +40,19 @@ def within_the_limits(case: Case) -> Iterator[Case]:
         yield replace(case, large=False)
 
 
+def has_many_literals(case: Case) -> bool:
+    given = (x.values for x in case.inputs if not isinstance(x.values, Recipe))
+    return sum(map(len, given)) > MOST_LITERALS
+
+
 def halved(prepared: PreparedCase) -> Iterator[Case]:
     """Either half of many given values. Every other edit is slow on so many, or loses them."""
     case = prepared.case
-    if sum(len(x.values) for x in case.inputs if not isinstance(x.values, Recipe)) > MOST_LITERALS:
-        for at in sorted(range(len(case.sizes)), key=lambda at: -case.sizes[at]):
-            if case.sizes[at] > 1:
-                half = with_sizes(case, {at: (case.sizes[at] + 1) // 2})
-                for from_end in (False, True):
-                    yield cropped(half, prepared.inputs.values, from_end=from_end)
+    for at in sorted(range(len(case.sizes)), key=lambda at: -case.sizes[at]):
+        if case.sizes[at] > 1:
+            half = with_sizes(case, {at: (case.sizes[at] + 1) // 2})
+            for from_end in (False, True):
+                yield cropped(half, prepared.inputs.values, from_end=from_end)
 
 
 def shorter(prepared: PreparedCase) -> Iterator[Case]:
