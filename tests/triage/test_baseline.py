@@ -16,7 +16,8 @@ def sum(a, **options):
 GROSSER = """
 def sum(a, **options):
     out = np.sum(a, **options) + (1 if options.get("keepdims") else 0)
-    return out * np.nan if options.get("keepdims") and a.ndim == 3 and out.dtype.kind == "f" else out
+    worse = options.get("keepdims") and a.ndim == 3 and out.dtype.kind == "f"
+    return np.where(np.isfinite(out), np.nan, out) if worse else out
 """
 RACE = """
 def sum(a, **options):
