@@ -50,7 +50,7 @@ class Bug(NamedTuple):
 BUGS = {
     "kron_transposed": Bug(EAGER, "kron", 1, "y = torch.kron(h[0], h[:110, :100].clone().T)"),
     "fmod_large_quotient": Bug(
-        EAGER, "fmod", 1, "y = torch.fmod(h * special, 0.5)", "float64", "special[211, 57] = 1e308"
+        EAGER, "fmod", 1, "y = torch.fmod(h + special, 0.5)", "float64", "special[211, 57] = 1e308"
     ),
     "clip_uint8_negative_bound": Bug(
         EAGER, "clip", 1, "y = ((h.abs() * 2).to(torch.uint8) + special).clamp(-1, 5)", "uint8"
