@@ -138,7 +138,7 @@ def parsed_literals(values: tuple[Number, ...], dtype: str) -> Array:
 
 
 def literals_of(array: Array) -> tuple[Number, ...]:
-    """The elements as JSON can hold them. A few floats get the fewest digits that give them back."""
+    """The elements as JSON can hold them, and a few floats in their fewest digits."""
     if array.dtype.kind == "c":
         return tuple(str(value).strip("()") for value in array.flat)
     if array.dtype.kind == "f" and array.size <= MOST_SHORTENED:

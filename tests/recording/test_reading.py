@@ -16,27 +16,42 @@ from fuzzspec.recording.windows import Window
 from fuzzspec.targets.registry import target_for
 from fuzzspec.targets.spec import parse_spec
 
-SHARED = """a + b; 2 - a; a * 0.5; a // b; 7 // b; a % b; b ** 2; 2 ** b; -a; abs(a); a @ m; a < b; 2 >= a; i & 1
-i << 1; 1 << i; i >> 1; ~i; i | i; a == b; a.T; a.mT; a.reshape(-1, 2); a.ravel(); a.flatten(); a[None].squeeze()
-a.swapaxes(0, 1); a[1:, ::2]; a[..., 0]; a[i]; a[[0, 2]]; a[a > 0]; a.sum(); a.sum(0); a.mean(axis=(0, 1)); a.cumsum(1)
-a.argmax(1); a.clip(-1, 1); a.clip(max=0); a.clip(min=0); a.diagonal(1); a.round(); a.max(); xp.where(a > 0, a, -np.inf)
-xp.concatenate([a, b], 1); xp.stack((a, b), axis=-1); xp.einsum("ij, kj -> ik", a, b); xp.tile(a, (2, 1)); xp.roll(a, 1, 0)
-xp.roll(a, 2); xp.kron(a, m); xp.tensordot(a, m, 1); xp.tensordot(a, b, ([0], [0])); xp.tril(a, -1); xp.diff(a, 2); xp.fmod(a, b)
-xp.arctan2(a, b); xp.log1p(b); xp.moveaxis(a, 0, 1); xp.broadcast_to(a, (2, 3, 4)); xp.linalg.norm(a); xp.flip(a, (1,))
-xp.linalg.norm(a, np.inf, 1); xp.nan_to_num(a, nan=1.0); xp.take(a, i); xp.bincount(i, minlength=4); xp.unique(i); xp.trace(a)
-xp.add(a, b, out=c); c.__iadd__(a); c.__imul__(2); set(c, (0, slice(1, None)), 5); set(c, i[:2], b[:2]); xp.var(a, correction=1)
-xp.searchsorted(xp.abs(i[1:]) * 0, i, side="right"); xp.argsort(a); xp.cumprod(b, 0); xp.any(a > 0)"""
-OF_TORCH = """a.view(4, 3); a.t(); a.transpose(0, -1); a.permute(1, 0); a.unsqueeze(1); a.expand(2, -1, -1); a.repeat(2, 1)
-a.repeat_interleave(2, dim=1); a.double(); a.to(xp.int32); a.T.contiguous(); a.mm(m); a.var(1); a.std(0, False, True); a.var(False)
-xp.var_mean(a, dim=0)[0]; xp.var_mean(a, dim=0)[1]; a.max(1).values; xp.max(a, b); a.amin(dim=0, keepdim=True); a.median(1).values
-a.sort(0).values; a.clamp_min(0); a.clamp_max(0); a.div(b, rounding_mode="floor"); a.where(a > 0, b); a.flip(0, 1); a.softmax(1)
-F.log_softmax(a, dim=0); a.logsumexp(1); F.pad(a, (1, 2), value=3.0); F.pad(a, (1, 0), "replicate"); a.narrow(1, 1, 2); a.select(1, -1)
-a.gather(0, i[None]); a.norm(1, dim=0); xp.linalg.vector_norm(a); a.norm(); a.norm(2, (0, 1)); xp.cat([a, b]); a.acos(); a.ne(b); xp.special.expm1(a)
-c.mul_(b); c.zero_(); c.fill_(2); c.copy_(a); c.index_put_((i,), b[:1], accumulate=True); xp.arange(2, 9); xp.arange(4.0)
-xp.eye(2, 3); xp.linspace(0, 1, 5); xp.full((2,), 3.0); xp.sum(input=a, dim=1, dtype=xp.float64); xp.linalg.vecdot(a, b); xp.rsub(a, 1)"""
-OF_NUMPY = """a.astype(np.int32); a.astype("float64"); a.transpose(1, 0); xp.transpose(a); xp.expand_dims(a, 0); a.repeat(2, 1); a.var(1, ddof=1)
-xp.pad(a, 1); xp.pad(a, (1, 0), "edge"); xp.rint(a); xp.amax(a, 0); xp.median(a, 1); xp.take(a, 1, 1); xp.take(a, [0, 1], axis=1); a.copy()
-xp.take_along_axis(a, i[None], 0); xp.convolve(a[0], b[0], "same"); xp.dot(a, m); xp.sort(a, 0); xp.sum(a, dtype=float, keepdims=True); 2 / b"""
+SHARED = """
+a + b; 2 - a; a * 0.5; a // b; 7 // b; a % b; b ** 2; 2 ** b; -a; abs(a); a @ m; a < b; 2 >= a
+i & 1; i << 1; 1 << i; i >> 1; ~i; i | i; a == b; a.T; a.mT; a.reshape(-1, 2); a.ravel()
+a.flatten(); a[None].squeeze(); a.swapaxes(0, 1); a[1:, ::2]; a[..., 0]; a[i]; a[[0, 2]]; a[a > 0]
+a.sum(); a.sum(0); a.mean(axis=(0, 1)); a.cumsum(1); a.argmax(1); a.clip(-1, 1); a.clip(max=0)
+a.clip(min=0); a.diagonal(1); a.round(); a.max(); xp.where(a > 0, a, -np.inf)
+xp.concatenate([a, b], 1); xp.stack((a, b), axis=-1); xp.einsum("ij, kj -> ik", a, b)
+xp.tile(a, (2, 1)); xp.roll(a, 1, 0); xp.roll(a, 2); xp.kron(a, m); xp.tensordot(a, m, 1)
+xp.tensordot(a, b, ([0], [0])); xp.tril(a, -1); xp.diff(a, 2); xp.fmod(a, b); xp.arctan2(a, b)
+xp.log1p(b); xp.moveaxis(a, 0, 1); xp.broadcast_to(a, (2, 3, 4)); xp.linalg.norm(a)
+xp.flip(a, (1,)); xp.linalg.norm(a, np.inf, 1); xp.nan_to_num(a, nan=1.0); xp.take(a, i)
+xp.bincount(i, minlength=4); xp.unique(i); xp.trace(a); xp.add(a, b, out=c); c.__iadd__(a)
+c.__imul__(2); set(c, (0, slice(1, None)), 5); set(c, i[:2], b[:2]); xp.var(a, correction=1)
+xp.searchsorted(xp.abs(i[1:]) * 0, i, side="right"); xp.argsort(a); xp.cumprod(b, 0); xp.any(a > 0)
+"""
+OF_TORCH = """
+a.view(4, 3); a.t(); a.transpose(0, -1); a.permute(1, 0); a.unsqueeze(1); a.expand(2, -1, -1)
+a.repeat(2, 1); a.repeat_interleave(2, dim=1); a.double(); a.to(xp.int32); a.T.contiguous(); a.mm(m)
+a.var(1); a.std(0, False, True); a.var(False); xp.var_mean(a, dim=0)[0]; xp.var_mean(a, dim=0)[1]
+a.max(1).values; xp.max(a, b); a.amin(dim=0, keepdim=True); a.median(1).values; a.sort(0).values
+a.clamp_min(0); a.clamp_max(0); a.div(b, rounding_mode="floor"); a.where(a > 0, b); a.flip(0, 1)
+a.softmax(1); F.log_softmax(a, dim=0); a.logsumexp(1); F.pad(a, (1, 2), value=3.0)
+F.pad(a, (1, 0), "replicate"); a.narrow(1, 1, 2); a.select(1, -1); a.gather(0, i[None])
+a.norm(1, dim=0); xp.linalg.vector_norm(a); a.norm(); a.norm(2, (0, 1)); xp.cat([a, b]); a.acos()
+a.ne(b); xp.special.expm1(a); c.mul_(b); c.zero_(); c.fill_(2); c.copy_(a)
+c.index_put_((i,), b[:1], accumulate=True); xp.arange(2, 9); xp.arange(4.0); xp.eye(2, 3)
+xp.linspace(0, 1, 5); xp.full((2,), 3.0); xp.sum(input=a, dim=1, dtype=xp.float64)
+xp.linalg.vecdot(a, b); xp.rsub(a, 1)
+"""
+OF_NUMPY = """
+a.astype(np.int32); a.astype("float64"); a.transpose(1, 0); xp.transpose(a); xp.expand_dims(a, 0)
+a.repeat(2, 1); a.var(1, ddof=1); xp.pad(a, 1); xp.pad(a, (1, 0), "edge"); xp.rint(a); xp.amax(a, 0)
+xp.median(a, 1); xp.take(a, 1, 1); xp.take(a, [0, 1], axis=1); a.copy()
+xp.take_along_axis(a, i[None], 0); xp.convolve(a[0], b[0], "same"); xp.dot(a, m); xp.sort(a, 0)
+xp.sum(a, dtype=float, keepdims=True); 2 / b
+"""
 START = """
 import numpy as np
 {imports}
@@ -68,7 +83,7 @@ def recorded(project, library, lines):
     ("library", "own"), [("torch", OF_TORCH), ("numpy", OF_NUMPY)], ids=["torch", "numpy"]
 )
 def test_each_spelling_gives_the_value_that_it_really_gave(project, library, own):
-    expressions = f"{SHARED}\n{own}".replace("\n", "; ").split("; ")
+    expressions = (SHARED + own[1:]).strip().replace("\n", "; ").split("; ")
     program = recorded(project, library, [f"xp.isinf({x})" for x in expressions])
     assert program.gaps == []
     semantics = target_for(parse_spec("torch")) if library == "torch" else NUMPY
