@@ -59,7 +59,8 @@ def shrink_file(settings: Settings, path: Path, out: Path) -> int:
             terminal.warn(f"{path}: {gap}.")
         return 1
     if gaps:
-        raise UsageError(f"{path}: {'; '.join(gap.rstrip('.') for gap in gaps)}.")
+        reasons = "; ".join(gap.rstrip(".") for gap in gaps)
+        raise UsageError(f"{path}: nothing that was compared fails, but not all was: {reasons}.")
     if corpus and not case:
         raise UsageError(f"{path}: a step failed once, and not again in a fresh worker.")
     console.print(f"{path} passes on {', '.join(settings.target)}: there is nothing to shrink.")
