@@ -6,6 +6,7 @@ from fuzzspec.execution.job import Job
 from fuzzspec.identity.ids import is_provisional
 from fuzzspec.model.report import Report
 from fuzzspec.search.backlog import Backlog
+from fuzzspec.search.calling import CUT_OFF
 from fuzzspec.search.schedule import Lane, Schedule
 
 NO_TIME_TO_START = "the deadline came before it had started"
@@ -67,5 +68,6 @@ def _never_compared(report: Report, lanes: list[Lane]) -> list[str]:
 
 
 def _reason(lane: Lane) -> str:
+    """A call that was cut off is the cause, however many other cases were left out before it."""
     reasons = lane.coverage.not_checked
-    return max(reasons, key=reasons.__getitem__)
+    return CUT_OFF if CUT_OFF in reasons else max(reasons, key=reasons.__getitem__)
