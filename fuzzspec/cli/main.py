@@ -30,6 +30,8 @@ Targets = Annotated[
         " Can be repeated.",
     ),
 ]
+OneTarget = Annotated[str | None, Option(metavar="T", help="Default: the finding's own.")]
+FindingOrCase = Annotated[str, Argument(metavar="ID", help="A finding, or a case's JSON file.")]
 Pythons = Annotated[
     list[str] | None, Option(metavar="T=PATH", help="Run a target in this interpreter.")
 ]
@@ -143,9 +145,9 @@ def accept(
 
 @app.command()
 def repro(
-    finding: Annotated[str, Argument(metavar="ID", help="A finding, or a case's JSON file.")],
+    finding: FindingOrCase,
     format: Annotated[Format, Option(case_sensitive=False, help="What to write.")] = Format.script,
-    target: Annotated[str | None, Option(metavar="T", help="Default: the finding's own.")] = None,
+    target: OneTarget = None,
     output: Annotated[
         Path | None, Option("--output", "-o", metavar="FILE", help="Default: standard output.")
     ] = None,
@@ -167,7 +169,7 @@ def repro(
 
 @app.command()
 def replay(
-    finding: Annotated[str, Argument(metavar="ID", help="A finding, or a case's JSON file.")],
+    finding: FindingOrCase,
     target: Targets = None,
     ops: Ops = None,
     timeout: Timeout = None,
@@ -205,10 +207,10 @@ def shrink(
 
 @app.command()
 def bisect(
-    finding: Annotated[str, Argument(metavar="ID", help="A finding, or a case's JSON file.")],
+    finding: FindingOrCase,
     start: Annotated[str, Option("--from", metavar="VERSION", help="A release at one end.")],
     end: Annotated[str, Option("--to", metavar="VERSION", help="The one at the other.")],
-    target: Annotated[str | None, Option(metavar="T", help="Default: the finding's own.")] = None,
+    target: OneTarget = None,
     as_json: Annotated[bool, Option("--json", help="Print the answer as JSON.")] = False,
     ops: Ops = None,
     timeout: Timeout = None,

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from fuzzspec.ops.parts.index import index_text
-from fuzzspec.recording.trace import SeenCall, Tensor
+from fuzzspec.recording.trace import Result, SeenCall, Tensor
 
 _identities = itertools.count(-1, -1)  # Those of recorded tensors are addresses.
 
@@ -44,26 +44,24 @@ def gathered(args: Sequence[Any]) -> tuple[Any, ...]:
     return tuple(args[0] if len(args) == 1 and isinstance(args[0], tuple | list) else args)
 
 
-def result_shape(call: SeenCall) -> tuple[int, ...]:
+def first_result(call: SeenCall) -> Result:
     if not call.results:
         raise NoOp("arguments that it refuses")
-    return call.results[0].shape
+    return call.results[0]
 
 
 def reshaped(call: SeenCall, x: Tensor, *_: Any, order: str = "C", **__: Any) -> Reading:
     if order != "C" or (call.results and call.results[0].dtype != x.dtype):
         raise NoOp("another order or dtype")
-    return Reading("reshape", [x], {"shape": result_shape(call)})
+    return Reading("reshape", [x], {"shape": first_result(call).shape})
 
 
 def broadcast(call: SeenCall, x: Tensor, *_: Any, **__: Any) -> Reading:
-    return Reading("broadcast_to", [x], {"shape": result_shape(call)})
+    return Reading("broadcast_to", [x], {"shape": first_result(call).shape})
 
 
 def cast(call: SeenCall, x: Tensor, *_: Any, **__: Any) -> Reading:
-    result_shape(call)
-    assert call.results
-    return Reading("astype", [x], {"dtype": call.results[0].dtype})
+    return Reading("astype", [x], {"dtype": first_result(call).dtype})
 
 
 def permuted(_: SeenCall, x: Tensor, *order: Any, dims: Any = None, axes: Any = None) -> Reading:

@@ -134,9 +134,7 @@ def _made(op: str) -> Reader:
         if op == "arange":
             args = (*[0] * (len(args) == 1 and "stop" not in keywords), *args)
             keywords = {"step": 1} | keywords if len(args) < 3 else keywords
-        reading.result_shape(call)
-        assert call.results
-        return Reading(op, args, {**keywords, "dtype": call.results[0].dtype})
+        return Reading(op, args, {**keywords, "dtype": reading.first_result(call).dtype})
 
     return read
 

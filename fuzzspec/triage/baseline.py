@@ -53,10 +53,10 @@ def _is_alike(theirs: Failure, symptom: str, look: str) -> bool:
 
 def keeps_the_difference(runner: CaseRunner, case: Case, look: str) -> bool:
     """For a try that fails. Once one has passed on the baseline, every later one has to."""
-    study, key = runner.study, digest_of(case)
+    study = runner.study
     if not runner.job.baseline or study.on_baseline == FAILS_TOO:
         return True
-    if key not in study.baseline_answers:
+    if (key := digest_of(case)) not in study.baseline_answers:
         study.baseline_answers[key] = ask(runner, case, study.symptom, look, study.repeats).kind
     if (kind := study.baseline_answers[key]) == "passes":
         study.on_baseline = kind
