@@ -16,6 +16,7 @@ from pathlib import Path
 import psutil
 
 HERE = Path(__file__).resolve().parent
+REPORT = "reports/latest/report.json"
 PR_SET_CHILD_SUBREAPER = 36
 
 
@@ -64,14 +65,17 @@ def with_empty_caches(folder: str) -> dict[str, str]:
     }
 
 
+def run_command(flags: str) -> list[str]:
+    return [sys.executable, "-m", "fuzzspec", "run", "--seed", "1", *flags.split()]
+
+
 def measure(flags: str, source: Path = HERE.parent) -> Measurement:
     """Sample the whole process tree each time that the run writes its report."""
     with tempfile.TemporaryDirectory() as folder:
-        command = [sys.executable, "-m", "fuzzspec", "run", "--seed", "1", *flags.split()]
         quiet = subprocess.DEVNULL
         env = with_empty_caches(folder) | {"PYTHONPATH": str(source)}
-        driver = psutil.Popen(command, cwd=folder, env=env, stdout=quiet, stderr=quiet)
-        path, written, samples, peak = Path(folder, "reports/latest/report.json"), 0, [], 0
+        driver = psutil.Popen(run_command(flags), cwd=folder, env=env, stdout=quiet, stderr=quiet)
+        path, written, samples, peak = Path(folder, REPORT), 0, [], 0
         while driver.poll() is None:
             time.sleep(0.02)
             if not path.exists() or path.stat().st_mtime_ns == written:
@@ -93,12 +97,11 @@ def whole_run(flags: str) -> tuple[int, float]:
     ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)  # So that orphans count too.
     before = resource.getrusage(resource.RUSAGE_CHILDREN)
     with tempfile.TemporaryDirectory() as folder:
-        command = [sys.executable, "-m", "fuzzspec", "run", *flags.split()]
-        subprocess.run(command, cwd=folder, capture_output=True)
+        subprocess.run(run_command(flags), cwd=folder, capture_output=True)
         with contextlib.suppress(ChildProcessError):
             while True:
                 os.wait()
-        cases = json.loads(Path(folder, "reports/latest/report.json").read_text())["cases"]
+        cases = json.loads(Path(folder, REPORT).read_text())["cases"]
     after = resource.getrusage(resource.RUSAGE_CHILDREN)
     return cases, after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
 
@@ -115,7 +118,7 @@ def accept_findings(flags: str, known: Path, source: Path = HERE.parent) -> None
 
     known.touch()
     fuzzspec(f"run --seed 1 {flags}")
-    report = json.loads((known.parent / "reports/latest/report.json").read_text())
+    report = json.loads((known.parent / REPORT).read_text())
     if ids := [finding["id"] for finding in report["findings"] if finding["status"] == "new"]:
         fuzzspec(f"accept {' '.join(ids)} --reason seen")
 

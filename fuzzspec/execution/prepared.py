@@ -203,6 +203,11 @@ class PreparedCase(LoadedCase):
     inputs: InputArrays
     expectation: Expectation
 
+    @property
+    def elements(self) -> int:
+        """Of the inputs and of every step's results."""
+        return sum([x.estimate.value.size for x in self.expectation.forward.values.values()])
+
     def digest(self) -> int:
         """The same for two that make the same call on the same data."""
         lengths = repr([self.sizes, *(array.shape for array in self.arrays)])

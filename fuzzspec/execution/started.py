@@ -153,7 +153,7 @@ class StartedTarget:
         gaps += [f"{what} that it lacks: {', '.join(v)}" for what, v in missing.items() if v]
         if self.target.interpreted.intersection(scope.ops):
             gaps.append("bfloat16 and a GPU for Triton's kernels, which ran in its interpreter")
-        if not self._has_threads:
+        if not self._has_threads and not any(x.startswith("parallel kernels") for x in gaps):
             gaps.append("parallel kernels, as OMP_NUM_THREADS is 1")
         if not scope.large:
             gaps.append("axes longer than 130, as this backend loops in Python")

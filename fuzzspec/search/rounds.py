@@ -20,6 +20,7 @@ from fuzzspec.search.sorting import FITS_A_HANG, Numbered, RoundResult, Sorter
 from fuzzspec.worker.deadline import Deadline, OutOfTime
 
 OBJECTS_PER_COLLECTION = 50_000
+MOST_WAITING = 1 << 17  # Elements of the cases that wait for their call, each with its reference.
 
 
 class Round(NamedTuple):
@@ -83,6 +84,7 @@ class _Searcher:
         started, sorter = self.started, self.sorters[draw.op]
         result, positions = sorter.result, itertools.count()
         waiting: list[Numbered] = []
+        held = 0
         self.caller.met_a_gap = False
         for drawn in drawn_programs(started, self.job, draw, result.unchecked):
             numbered = list(zip(drawn.cases, positions, strict=False))
@@ -97,16 +99,24 @@ class _Searcher:
             elif drawn.plain or started.target.specialisation != "nothing":
                 self.caller.run_program(sorter, draw, drawn.program, numbered)
             else:
-                waiting += sorter.prepared(drawn.program, numbered)
+                for prepared, position in sorter.prepared(drawn.program, numbered):
+                    waiting.append((prepared, position))
+                    held += prepared.elements
+                    if held > MOST_WAITING:
+                        self._call(draw, waiting)
+                        waiting, held = [], 0
             if drawn.plain and not result.digests and self.caller.met_a_gap:
                 result.lacks = result.barren = True
                 return
-        # The references cost more than the calls, so the time they took must not leave them unused.
-        self.caller.run(sorter, draw, waiting, Deadline(self.round.seconds))
+        self._call(draw, waiting)
         if next(positions) == 0:
             result.barren = True
             whole = started.scope(Scope(ops=(draw.op,))).of_op(draw.op)
             result.lacks = not plain_programs(started.target, whole, draw.op)
+
+    def _call(self, draw: Draw, waiting: list[Numbered]) -> None:
+        """The references cost more than the calls, so the time they took must not waste them."""
+        self.caller.run(self.sorters[draw.op], draw, waiting, Deadline(self.round.seconds))
 
     def _pack(
         self,

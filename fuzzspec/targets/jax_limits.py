@@ -14,7 +14,7 @@ SHORT_EXPONENT = Limit(
     "JAX reads six bits of an integer exponent, and leaves a power that overflows unspecified",
     ["power"],
     lambda call: call.dtype not in INEXACT,
-    values=lambda _, exponent: (exponent >= 64).any(),
+    values=lambda base, exponent: ((exponent >= 64) & ((base > 1) | (base < -1))).any(),
     source="`_pow_int_int`. Its maintainers call it intended, in its issue 10692",
 )
 ALSO_UNDER_PYTENSOR = NO_BOOL_ADDED, SHORT_EXPONENT

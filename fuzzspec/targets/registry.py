@@ -26,6 +26,7 @@ BUILT_IN: dict[str, type[Target]] = {
     "module": ModuleTarget,
     "array-api": ArrayAPITarget,
 }
+BACKENDS_APART: dict[tuple[str, str], type[Target]] = {("torch", "triton"): TorchTritonTarget}
 DEFAULT_TARGETS = (
     *("torch", "pytensor:py", "pytensor", "mxnet", "jax"),
     *("torch:gpu", "pytensor:jax:gpu", "mxnet:gpu", "jax:gpu"),
@@ -39,7 +40,7 @@ def target_for(spec: TargetSpec) -> Target:
         raise unknown_name("target", spec.text, names + [f"{spec.name}:gpu"] * kind.has_gpu)
     if spec.gpu and not kind.has_gpu:
         raise UsageError(f"{spec.text!r}: this target has no GPU backend.")
-    return (TorchTritonTarget if (spec.name, spec.backend) == ("torch", "triton") else kind)(spec)
+    return BACKENDS_APART.get((spec.name, spec.backend), kind)(spec)
 
 
 def _from_file(spec: TargetSpec) -> type[Target]:

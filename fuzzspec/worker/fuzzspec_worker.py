@@ -141,12 +141,14 @@ def main() -> None:
     control = socket.socket(fileno=int(sys.argv[1]))
     control.set_inheritable(False)
     with contextlib.suppress(ConnectionError):
+        gc.disable()  # Importing a framework makes many objects, and little garbage.
         try:
             exec(sys.argv[2], {})
         except Exception as error:
             send(control, "raised", fuzzspec_calls.describe(error))
             return
         gc.freeze()  # A fork that looked through these objects would copy every page of them.
+        gc.enable()
         send(control, "ready")
         serve(control)
 

@@ -210,7 +210,7 @@ version = len(os.listdir("/proc/self/task"))
     with closing(StartedTargets({"OMP_NUM_THREADS": "1"})) as others:
         alone = others.get(started.target.spec)
         counts = [int(x.new_worker().probe(source, []).version) for x in (started, alone)]
-        assert "parallel kernels, as OMP_NUM_THREADS is 1" in alone.report(Scope()).gaps
+        assert sum("parallel kernels" in gap for gap in alone.report(Scope()).gaps) == 1
     assert counts[0] > counts[1]
 
 

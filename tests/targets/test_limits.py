@@ -43,6 +43,8 @@ def test_every_limit_says_what_it_rests_on(name):
         ("pytensor:jax", case_of("getitem", *[ones("bool", 2)] * 2, index="m"), "under PyTensor's"),
         ("jax", case_of("power", 3 * ones("int32"), 63 * ones("int32")), "pass"),
         ("jax", case_of("power", 3 * ones("int32"), 64 * ones("int32")), "not run"),
+        ("jax", case_of("power", np.arange(-1, 2, dtype="int8"), 64 * ones("int8")), "pass"),
+        ("jax", case_of("power", np.arange(-1, 2, dtype="int8"), 65 * ones("int8")), "pass"),
         ("pytensor:py", case_of("clip", *(ones("float32", n) for n in (1, 2, 3))), "pass"),
         ("mxnet", case_of("mean", 51 * ones("float16", 1300)), "a correct kernel could overflow"),
         ("torch", case_of("matmul", ones("float32", 2), ones("int32", 2)), "torch's matrix"),
@@ -105,3 +107,9 @@ def test_a_late_error_is_traced_to_its_step(start, monkeypatch, order, op, expec
     ]
     chain = replace(case_of("exp", ones("float32", 3)), steps=tuple(steps))
     assert verdict(started, chain).startswith(expected)
+
+
+def test_mxnet_may_refuse_the_int16_that_a_step_gave(start):
+    case = case_of("add", ones("int8", 2), ones("uint8", 2))
+    case = replace(case, steps=(*case.steps, OPS["sum"].step(["t1"])))
+    assert verdict(start(MXNET), case).startswith("many of MXNet's ops take no int16")
