@@ -25,7 +25,7 @@ test: setup
 	$(BIN)/python -m compileall -q fuzzspec oracles strategies
 	$(BIN)/pytest -n 2 --dist loadfile -m "not slow"
 
-# Long scenarios, which would take CI past 15 minutes. Run them after a change to search or triage.
+# Long scenarios, which would take CI past 15 minutes. A workflow runs them each night.
 test-slow: setup
 	$(BIN)/pytest -n 2 -m slow
 

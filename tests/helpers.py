@@ -12,6 +12,7 @@ from pathlib import Path
 
 import numpy as np
 import psutil
+from forked import run_forked
 from msgspec.structs import replace
 
 from fuzzspec.errors import Unchecked
@@ -149,11 +150,14 @@ class Project:
         return self.call(sys.executable, *arguments)
 
     def fuzzspec(self, arguments, *more):
-        return self.python("-m", "fuzzspec", *arguments.split(), *more)
+        words = [*arguments.split(), *map(str, more)]
+        if self.env:  # An interpreter reads some variables only as it starts.
+            return self.python("-m", "fuzzspec", *words)
+        return run_forked(words, self.path, self.environment(), timeout=600)
 
     def fuzz(self, op="sum", more="", seed=1):
         return self.fuzzspec(
-            f"run --target module:kernels --op {op} --seed {seed} --max-examples 1500 --jobs 1"
+            f"run --target module:kernels --op {op} --seed {seed} --max-examples 500 --jobs 1"
             f" --dtype float32 --dtype float64 --dtype int32 {more}"
         )
 

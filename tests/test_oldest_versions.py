@@ -43,6 +43,7 @@ def test_the_frameworks(oldest):
     assert versions_that_ran(oldest, oldest.call(*command.split())) == ["2.28.0", "0.5.0"]
 
 
+@pytest.mark.slow
 def test_the_pytest_plugin_and_accept(oldest):
     oldest.kernels(OFF_BY_ONE)
     oldest.write("mine/test_mine.py", "def test_mine():\n    assert 1 + 1 == 2\n")

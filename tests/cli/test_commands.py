@@ -95,7 +95,7 @@ def test_a_named_interpreter_runs_the_target(project, start):
     assert (done.returncode, target["python"], target["version"][:4]) == (0, python, "1.23")
 
 
-@pytest.mark.parametrize("source", ["wheel", "git"])
+@pytest.mark.parametrize("source", ["wheel", pytest.param("git", marks=pytest.mark.slow)])
 def test_installed_outside_the_checkout_with_no_framework(project, source):
     copy = project.path / "checkout"
     ignored = shutil.ignore_patterns(".*", "*.egg-info", "build", "reports", "__pycache__")

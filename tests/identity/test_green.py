@@ -15,7 +15,12 @@ def run_planted(project, planted, ops, seed):
     ("accepted", "added", "ops"),
     [
         ("nan_skipped", "positive_infinity_clamped", "--op max"),
-        ("dot_refuses_scalars", "tensordot_refuses_float16", "--op dot --op tensordot"),
+        pytest.param(
+            "dot_refuses_scalars",
+            "tensordot_refuses_float16",
+            "--op dot --op tensordot",
+            marks=pytest.mark.slow,
+        ),
         ("long_mean_slightly_low", "long_reversed_mean_is_zero", "--op mean"),
     ],
 )

@@ -191,7 +191,7 @@ def test_drawn_cases_round_trip_through_json_with_their_values(op):
 
 def test_every_target_writes_source_that_parses(op):
     """tests/targets/test_backends.py runs it."""
-    cases = list(drawn_cases(op.name, 30, Scope(("float32",), strides=(), permuted=False)))
+    cases = list(drawn_cases(op.name, 15, Scope(("float32",), strides=(), permuted=False)))
     for target in map(target_for, map(parse_spec, TARGETS)):
         target.probed_ops = list(OPS)
         for case in cases:

@@ -45,6 +45,7 @@ def prepared_cases(cases):
             continue
 
 
+@pytest.mark.slow
 def test_every_edit_can_be_stored_and_described(op):
     edited = 0
     for prepared in prepared_cases(c for c in drawn_cases(op.name, 8) if c.elements() < 200):

@@ -130,6 +130,7 @@ def flat_softmax(x):
     return x.softmax(-1).detach() + 0 * x
 
 
+@pytest.mark.slow
 def test_a_backward_of_zeros_fails_in_bfloat16_and_the_hint_lifts_it():
     given = {
         "shapes": "... n",
@@ -193,6 +194,7 @@ def test_a_kernel_gets_only_what_its_contract_allows():
     )
 
 
+@pytest.mark.slow
 def test_the_torch_example_passes_and_catches_a_wrong_backward(project):
     example = (ROOT / "examples/test_rms_norm.py").read_text()
     example = example.replace('target="torch"', 'target="torch", seed=1, max_examples=200')
@@ -204,6 +206,7 @@ def test_the_torch_example_passes_and_catches_a_wrong_backward(project):
     assert "kernel = module.RMSNorm.apply" in output
 
 
+@pytest.mark.slow
 def test_the_triton_example_runs_in_the_interpreter_and_a_lost_mask_is_found(project):
     example = (ROOT / "examples/triton_softmax.py").read_text()
     project.write("kernel.py", example.replace('inside, -float("inf")', "inside, 0.0"))

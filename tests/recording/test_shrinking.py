@@ -24,6 +24,7 @@ def shrunk(project):
     return finding["steps"], [x["shape"] for x in finding["inputs"]]
 
 
+@pytest.mark.slow
 def test_one_real_value_is_followed_through_a_long_program(project):
     project.kernels(WRONG_AT_ONE_VALUE)
     values = np.ones((300, 200), "float32")

@@ -30,6 +30,7 @@ class Excused(Stray):
 """
 
 
+@pytest.mark.slow
 def test_the_reference_library_is_green_on_every_op_of_the_standard(start):
     started = start("array-api:array_api_strict")
     job = Job(started.target.spec, 1)

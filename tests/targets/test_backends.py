@@ -65,7 +65,16 @@ def test_on_a_real_gpu(start, name):
     check_chain(started)
 
 
-@pytest.mark.parametrize("name", ["torch", "pytensor:py", "mxnet@2.0.0b1", "jax", "module:numpy"])
+@pytest.mark.parametrize(
+    "name",
+    [
+        "torch",
+        "pytensor:py",
+        "mxnet@2.0.0b1",
+        "module:numpy",
+        pytest.param("jax", marks=pytest.mark.slow),
+    ],
+)
 def test_every_op_is_spelled_so_that_it_runs(start, name):
     started = start(name)
     target, scope = started.target, started.scope(Scope())

@@ -37,6 +37,7 @@ CASE = Case(
         (PyTensorTarget, "pytensor:jax", "compute.vm.jit_fn(a, d_out)", "id=1"),
     ],
 )
+@pytest.mark.slow
 def test_a_second_host_device(project, monkeypatch, kind, name, where, device):
     monkeypatch.setenv("XLA_FLAGS", "--xla_force_host_platform_device_count=2")
     with closing(

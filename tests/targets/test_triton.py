@@ -100,6 +100,7 @@ def test_a_release_with_other_private_names_cannot_start(project):
     assert done.stderr.startswith("fuzzspec: torch:triton cannot start: ")
 
 
+@pytest.mark.slow
 def test_lanes_past_a_short_axis_in_the_accumulator_are_found_and_shrunk(project):
     # Without a C++ compiler, which also spares the replay on torch:compile.
     project.env.update(

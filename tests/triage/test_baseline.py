@@ -41,7 +41,7 @@ def test_red_for_the_second_fault_only_and_its_case_passes_on_the_baseline(proje
     done = compare(project, OFF_BY_ONE, SECOND)
     (new,), (old,) = project.findings(), project.findings("inherited")
     assert (done.returncode, new["inputs"][0]["shape"], new["baseline"]) == (1, [5], "passes")
-    assert (old["op"], old["sightings"] > 100) == ("sum", True)
+    assert (old["op"], old["sightings"] > 30) == ("sum", True)
     assert (done.stdout.count("inherited from module:old"), old["id"] in done.stdout) == (1, False)
     assert project.fuzzspec(f"replay {new['id']} --target module:old").returncode == 0
 

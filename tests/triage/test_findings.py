@@ -37,6 +37,7 @@ def test_jobs_change_neither_cases_nor_ids(project):
     project.kernels(OFF_BY_ONE)
     reports = []
     for jobs in (1, 2):
+        project.env["PYTHONHASHSEED"] = str(jobs)
         project.fuzz(more=f"--op dot --jobs {jobs} --out {jobs}")
         report = project.report(str(jobs))
         targets = [target | {"seconds": None} for target in report["targets"]]
@@ -138,6 +139,7 @@ def test_a_confirmed_failure_stays_a_finding_though_later_processes_pass(project
     assert (finding["shrunk"], len(list(project.path.rglob("corpus/*/*")))) == (False, 1)
 
 
+@pytest.mark.slow
 def test_a_fault_of_a_vector_path_is_one_finding_with_one_repeated_element(project):
     project.kernels("""
         def hypot(a, b):
@@ -166,6 +168,7 @@ def test_a_failure_that_needs_an_integer_to_wrap_ends_in_small_numbers(project):
     assert finding["inputs"][0]["dtype"] == "int8"
 
 
+@pytest.mark.slow
 def test_a_wrong_dtype_is_not_found_again_as_a_wrong_value_in_a_buffer(project):
     project.kernels("""
         def sqrt(a):
@@ -201,6 +204,7 @@ def test_stale_state_is_one_finding_whichever_calls_leave_it(project):
     assert len(finding["conditions"]) == 2
 
 
+@pytest.mark.slow
 def test_a_nan_that_a_copy_lets_through_is_one_finding_wherever_it_lies(project):
     project.kernels("""
         def tril(a, k=0):

@@ -6,14 +6,18 @@ from helpers import PLANTED
 # One of each way in which a fault can hide, and of each kind of finding.
 FAULTS = [
     *("idle_lanes_uninitialised", "workspace_shared", "shape_dangles_after_reshape"),
-    *("vector_tail_dropped", "parallel_chunk_loses_one", "same_tensor_twice"),
-    *("one_pass_variance", "input_centred_in_place", "race_one_call_in_four"),
-    *("dies_on_empty_contraction", "refuses_one_to_zero"),
-    pytest.param("hangs_on_unit_axis", marks=pytest.mark.slow),
+    *("parallel_chunk_loses_one", "same_tensor_twice", "input_centred_in_place"),
+    "race_one_call_in_four",
+]
+SLOW_FAULTS = [
+    *("vector_tail_dropped", "one_pass_variance", "dies_on_empty_contraction"),
+    *("refuses_one_to_zero", "hangs_on_unit_axis"),
 ]
 
 
-@pytest.mark.parametrize("name", FAULTS)
+@pytest.mark.parametrize(
+    "name", [*FAULTS, *(pytest.param(x, marks=pytest.mark.slow) for x in SLOW_FAULTS)]
+)
 def test_a_fault_is_found_shrunk_and_shown_by_its_repro(project, name):
     done = project.python(PLANTED / "score.py", "faulty", name, "--seconds", "60")
     assert done.stdout.startswith(f"{name}: ok"), done.stdout + done.stderr
@@ -45,12 +49,13 @@ def test_a_fault_in_a_gradient_is_found_in_its_phase(project):
 @pytest.mark.parametrize(
     "name", ["last_lane_after_a_vector", "negative_index_clamped", "side_ignored"]
 )
+@pytest.mark.slow
 def test_a_fault_in_a_wider_op(project, name):
     done = project.python(PLANTED / "score.py", "wide", name, "--seconds", "60")
     assert done.stdout.startswith(f"{name}: ok"), done.stdout + done.stderr
 
 
-@pytest.mark.parametrize("way", ["precise", "rough"])
+@pytest.mark.parametrize("way", [pytest.param("precise", marks=pytest.mark.slow), "rough"])
 def test_kernels_that_round_otherwise_raise_no_alarm_in_any_op(project, way):
     project.env.update(PYTHONPATH=str(PLANTED), PLANTED=way)
     done = project.fuzzspec("run --target module:unlike --max-examples 30 --seed 1 --jobs 1")

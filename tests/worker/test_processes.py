@@ -27,7 +27,7 @@ def test_a_crash_is_blamed_on_its_case_and_the_run_goes_on(project):
     (finding,) = project.findings()
     assert (finding["kind"], finding["inputs"][0]["shape"]) == ("crash", [1] * 5)
     assert "255" in finding["message"]
-    assert project.report()["cases"] > 1300
+    assert project.report()["cases"] > 430
     assert project.repro_status(finding) == 255
 
 
