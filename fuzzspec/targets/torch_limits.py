@@ -105,7 +105,8 @@ LIMITS: tuple[Limit, ...] = (
         "torch has no contraction of bool",
         CONTRACTIONS,
         lambda call: "bool" in call.dtypes and multiplies_matrices(call),
-        r"(dot|mv|mm)\w*\\?\" not implemented for \\?'Bool",
+        # Inductor can turn the call into a product before it refuses it, in other words.
+        r"(dot|mv|mm)\w*\\?\" not implemented for \\?'Bool|dtype can require gradients",
         source="The dtypes in the `OpInfo` of dot, mv, mm and bmm",
     ),
     Limit(

@@ -49,6 +49,7 @@ def test_every_limit_says_what_it_rests_on(name):
         ("mxnet", case_of("mean", 51 * ones("float16", 1300)), "a correct kernel could overflow"),
         ("torch", case_of("matmul", ones("float32", 2), ones("int32", 2)), "torch's matrix"),
         ("torch", case_of("matmul", ones("bool", 2, 2, 2), ones("int8", 2, 2, 2)), "torch has no"),
+        ("torch:compile", case_of("matmul", ones("bool", 1), ones("bool", 1, 2)), "torch has no"),
         (
             "torch",
             case_of("matmul", ones("float64", 1, 1), ones("float32", 1, 1, 0)),

@@ -1,0 +1,42 @@
+# floor_divide on pytensor:c: the result is 10.0, not 9.0
+# Only when values are not whole numbers. Only in float32, float64.
+# Other backends: pytensor:py passes; pytensor:numba passes; pytensor:jax passes.
+# Seen with pytensor 3.4.1 and NumPy 2.5.5. fuzzspec finding pytensor-c-floor_divide-3c3071.
+
+import numpy as np
+import pytensor
+import pytensor.tensor as pt
+
+pytensor.config.on_opt_error = "raise"
+pytensor.config.mode = pytensor.Mode(linker="cvm", optimizer="fast_run")
+
+from pathlib import Path
+
+import scipy
+
+# With no BLAS to link, the C linker calls NumPy in its place. SciPy's wheels hold one.
+for blas in Path(scipy.__file__).parent.parent.glob("scipy.libs/lib*openblas*.so"):
+    folder, prefix = blas.parent, "scipy_" * ("scipy" in blas.name)
+    flags = [f"-L{folder}", f"-Wl,-rpath,{folder}", f"-l{blas.stem[3:]}"]
+    names = [kind + name for kind in "sd" for name in ("dot_", "ger_", "gemv_", "gemm_")]
+    flags += [f"-D{name}={prefix}{name}" for name in names]
+    pytensor.config.blas__ldflags = pytensor.config.blas__ldflags or " ".join(flags)
+
+
+a = pt.tensor(dtype="float32", shape=(), name="a")
+b = pt.tensor(dtype="float32", shape=(), name="b")
+out = pt.floor_div(a, b)
+compute = pytensor.function([a, b], [out], on_unused_input="ignore")
+
+
+def run(a, b):
+    return compute(a, b)
+
+
+a = np.array(1, "float32")
+b = np.array(0.1, "float32")
+result = run(a, b)[0]
+actual = np.asarray(result)
+expected = np.array(9, "float64")
+assert actual.shape == expected.shape, actual.shape
+np.testing.assert_array_equal(actual, expected)
