@@ -23,6 +23,11 @@ def test_the_support_table_is_the_generated_one():
     assert (ROOT / "docs/support.md").read_text() == support_markdown()
 
 
+def test_the_support_table_gives_each_op_to_some_target():
+    rows = re.findall(r"^\| (\w+) \|(?: - \|)+$", (ROOT / "docs/support.md").read_text(), re.M)
+    assert rows == []
+
+
 def anchors(page):
     headings = re.findall(r"^#+ (.*)", page.read_text(), re.MULTILINE)
     return [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]

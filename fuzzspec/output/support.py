@@ -5,6 +5,7 @@ from msgspec.structs import replace
 from fuzzspec.errors import Unchecked
 from fuzzspec.execution.prepared import PreparedProgram
 from fuzzspec.model.case import PHASES, Case
+from fuzzspec.model.dtypes import KIND
 from fuzzspec.ops import OPS
 from fuzzspec.program.scope import Scope
 from fuzzspec.strategies.programs import programs
@@ -19,7 +20,7 @@ TARGETS = (
     *("mxnet@2.0.0b1", "mxnet:hybrid@2.0.0b1", "jax", "module:NAME"),
 )
 WITH_FURTHER_LIMITS = ("pytensor:jax", "torch:triton", "torch:gpu")
-PLAIN = Scope(("float32",), phases=("forward",), strides=(), permuted=False, max_steps=1)
+PLAIN_DTYPES = ("float32", "int32", "complex64")
 SAMPLES = 40
 
 
@@ -27,8 +28,7 @@ def support_markdown() -> str:
     targets = [target_for(parse_spec(name)) for name in TARGETS]
     rows = [["Op", *(f"`{name}`" for name in TARGETS)]]
     for op in OPS:
-        draw, strategy = seeded(op), programs(op, PLAIN)
-        samples = [draw(strategy) for _ in range(SAMPLES)]
+        samples = _samples(op)
         rows.append([op, *(_phases(target, samples) for target in targets)])
     blocks = [
         "# Ops, phases and backends",
@@ -52,6 +52,17 @@ def support_markdown() -> str:
             heads = ["Limit", "Ops", "Excuses", "Rests on"]
             blocks += [f"### {target.spec.text}", _table([heads, *map(_limit_row, limits)])]
     return "\n\n".join(blocks) + "\n"
+
+
+def _samples(op: str) -> list[Case]:
+    """Plain calls, in each kind of dtype that the op takes."""
+    draw = seeded(op)
+    scopes = (
+        Scope((dtype,), phases=("forward",), strides=(), permuted=False, max_steps=1)
+        for dtype in PLAIN_DTYPES
+        if KIND[dtype] in OPS[op].kinds
+    )
+    return [draw(programs(op, scope)) for scope in scopes for _ in range(SAMPLES)]
 
 
 def _table(rows: list[list[str]]) -> str:
