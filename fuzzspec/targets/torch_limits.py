@@ -8,6 +8,7 @@ from fuzzspec.targets.limits import (
     CONTRACTIONS,
     Limit,
     has_dtype,
+    has_far_number,
     has_kind,
     has_nan,
     has_option,
@@ -65,6 +66,12 @@ LIMITS: tuple[Limit, ...] = (
         ["outer"],
         lambda call: call.ranks != (1, 1),
         source="Its docstring",
+    ),
+    Limit(
+        "torch.clip takes two numbers or two tensors, and a tensor cannot hold this number",
+        ["clip"],
+        lambda call: has_far_number(call) and any(x.scalar is None for x in call.operands[1:]),
+        source="Its signatures",
     ),
     Limit(
         "torch.prod takes one dim, and keepdim only with it",

@@ -20,6 +20,11 @@ def ones(dtype, *shape):
     return np.ones(shape, dtype)
 
 
+def clipped_between(low, high):
+    case = case_of("clip", ones("uint8", 2), ones("uint8", 2))
+    return replace(case, steps=(Step("clip", ("a", low, high)),))
+
+
 def verdict(started, case):
     try:
         outcome = outcome_on(started, case)
@@ -38,6 +43,9 @@ def test_every_limit_says_what_it_rests_on(name):
     [
         ("torch", case_of("add", ones("float16", 2), ones("complex64", 2)), "pass"),
         ("torch", case_of("add", ones("float16", 2), ones("complex64")), "not run"),
+        ("torch", clipped_between("b", 100), "pass"),
+        ("torch", clipped_between("b", 300), "not run"),
+        ("torch", clipped_between(-1, "b"), "not run"),
         ("pytensor:jax", case_of("nonzero", ones("float32", 2)), "under PyTensor's JAX"),
         ("pytensor:jax", case_of("bincount", ones("int64", 2)), "under PyTensor's JAX"),
         ("pytensor:jax", case_of("getitem", *[ones("bool", 2)] * 2, index="m"), "under PyTensor's"),
