@@ -150,6 +150,11 @@ class Evaluation:
             raise Unchecked("the target adds integers in 64 bits, where this sum could wrap")
         return operands
 
+    def _may_meet_itself(self, call: Call) -> bool:
+        """`diff` subtracts two parts of one value, which after a broadcast are the same."""
+        fed = call.op.name == "diff" and call.step.args[0] not in self.case.named_inputs()
+        return fed or self.case.repeats_a_value()
+
     def _arithmetic(self, call: Call) -> Arithmetic:
         semantics, dtype = self.semantics, call.dtype if call.dtype in INEXACT else "float64"
         if call.op.own and call.op.family == "own":
@@ -167,7 +172,7 @@ class Evaluation:
             self.allowing_rewrites(precision, composite) if call.dtype in INEXACT else precision,
             self.regroups,
             cancels,
-            cancels and self.case.repeats_a_value(),
+            cancels and self._may_meet_itself(call),
             cancels
             and any(not x.operands or len(x.step.names) < len(x.operands) for x in self.calls),
             call.op.running_means,

@@ -13,7 +13,7 @@ from fuzzspec.execution.job import Job
 from fuzzspec.execution.outcome import AS_NUMPY, Outcome
 from fuzzspec.execution.started import StartedTarget
 from fuzzspec.execution.symptoms import ANY_LOOK
-from fuzzspec.identity.claims import Sighting, sighted
+from fuzzspec.identity.claims import Sighting, sighted, sighting_of
 from fuzzspec.identity.ids import finding_id
 from fuzzspec.identity.traits import EARLIER_CALLS
 from fuzzspec.model.case import Case
@@ -131,6 +131,14 @@ class _Investigation:
         if match := self.listing.claims.covering(sighting):
             raise _Duplicate(match.id)
 
+    def _stop_if_left_by_a_known_crash(self) -> None:
+        """A call that writes out of bounds can return, and end whichever call comes later."""
+        earlier, seen = self.inquiry.case.earlier, self.inquiry.sighting
+        if seen.symptom == "crash" and len(earlier) == 1:
+            with contextlib.suppress(Unchecked):
+                culprit = self.runner.prepare(earlier[0])
+                self._stop_if_known(sighting_of(culprit, seen.symptom, seen.look))
+
     def _stop_if_owed_to_values(self) -> None:
         """A few tries here save a whole shrink."""
         claims, inquiry = self.listing.claims, self.inquiry
@@ -188,6 +196,7 @@ class _Investigation:
     def _shrink(self) -> None:
         runner, study, inquiry = self.runner, self.study, self.inquiry
         self._stop_if_known(inquiry.sighting)
+        self._stop_if_left_by_a_known_crash()
         self._stop_if_owed_to_values()
         shrinker = Shrinker(runner, inquiry.case, self._is_unlisted)
         finished = self._spend_on(shrinker)

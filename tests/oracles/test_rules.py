@@ -135,6 +135,12 @@ def test_only_a_target_that_cancels_terms_may_lose_the_nan_of_one_element():
     assert [passes(last(case, x), zero) for x in (NUMPY, Rewriting())] == [False, True]
 
 
+def test_a_target_that_cancels_terms_may_lose_a_nan_in_the_diff_of_a_feeder_only():
+    fed, plain = case_of("broadcast_to", f32(NAN), shape=(2,)), case_of("diff", f32(NAN, NAN))
+    tries = (then(fed, "diff"), Rewriting()), (then(fed, "diff"), NUMPY), (plain, Rewriting())
+    assert [passes(last(*x), f32(0)) for x in tries] == [True, False, False]
+
+
 def test_only_a_target_that_adds_integers_first_may_wrap_in_a_mean():
     case = case_of("mean", np.array([2**62] * 2))
     assert passes(last(case), np.array(2.0**62))

@@ -1,6 +1,7 @@
 """One finding for each cause, in its smallest form, and the same on any seed."""
 
 import pytest
+import tomlkit
 from helpers import OFF_BY_ONE
 
 from fuzzspec.execution.symptoms import symptom_of
@@ -202,6 +203,26 @@ def test_stale_state_is_one_finding_whichever_calls_leave_it(project):
     project.fuzz(more="--max-examples 300")
     (finding,) = [x for x in project.findings() if "earlier" in x["case"]]
     assert len(finding["conditions"]) == 2
+
+
+@pytest.mark.parametrize(("spoiling_rank", "new"), [(3, False), (2, True)])
+def test_a_crash_is_known_if_the_earlier_call_that_it_needs_is(project, spoiling_rank, new):
+    project.kernels(f"""
+        ranks = set()
+
+        def sum(a, **options):
+            ranks.add(a.ndim)
+            if (a.ndim == 3 and a.dtype == "int32") or (a.ndim == 1 and {spoiling_rank} in ranks):
+                os.abort()
+            return np.sum(a, **options)
+    """)
+    case = case_text(Case((Input((1, 1, 1), "int32"),), (OPS["sum"].step("a"),)))
+    way = {"ops": ["sum"], "phase": "forward", "symptom": "crash", "needs": ["rank >= 3"]}
+    entry = {"id": "listed", "target": "module:kernels", "reason": "r", "kind": "crash"}
+    entry |= {"summary": "", "conditions": [way | {"looks": ["any"]}], "case": case}
+    project.write("known.toml", tomlkit.dumps({"format": 1, "finding": [entry]}))
+    project.fuzz(more="--max-examples 150 --known known.toml")
+    assert bool(project.findings()) == new
 
 
 @pytest.mark.slow
