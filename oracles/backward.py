@@ -19,7 +19,7 @@ from fuzzspec.oracles.estimate import (
     unjudged,
 )
 from fuzzspec.oracles.evaluation import Evaluation
-from fuzzspec.oracles.linear import added, summed
+from fuzzspec.oracles.linear import LinearOp, bounded, summed
 from fuzzspec.oracles.traced import Arithmetic, Node, Traced
 
 
@@ -73,13 +73,21 @@ def _pulled_back(seeds: list[tuple[Node, Estimate]], arithmetic: Arithmetic) -> 
 
 def _joined(one: Estimate, other: Estimate, precision: Precision) -> Estimate:
     """Their sum, which rounds only where both hold something. Reads of two parts never do."""
-    total = added(one, other, precision)
+    total = _added_term_by_term(one, other, precision)
     if total.error is None:
         return total
     errors = one.errors(), other.errors()
     alone = ((one.value == 0) & (errors[0] == 0)) | ((other.value == 0) & (errors[1] == 0))
     error = np.where(alone, errors[0] + errors[1], total.error)
-    return Estimate(total.value, total.dtype, error if error.any() else None)
+    return replace(total, error=error if error.any() else None)
+
+
+def _added_term_by_term(one: Estimate, other: Estimate, precision: Precision) -> Estimate:
+    """A kernel may scatter straight into the gradient so far, which then rounds with each term."""
+    terms = one.scattered + other.scattered
+    total = bounded(LinearOp(np.add, max(terms, 2)), [one, other], precision)
+    total.scattered = terms
+    return total
 
 
 def nodes_behind(nodes: Iterable[Node | None]) -> dict[int, Node]:
@@ -119,7 +127,7 @@ def _backward_arithmetic(forward: Evaluation) -> Arithmetic:
 
 def _added_to_buffer(gradient: Estimate, precision: Precision) -> Estimate:
     before = Estimate(np.array(float(GRADIENT_BEFORE)), precision.dtype)
-    total, admits = added(gradient, before, precision), gradient.admits
+    total, admits = _added_term_by_term(gradient, before, precision), gradient.admits
     if admits is not None:
         total.admits = lambda actual: admits(actual - GRADIENT_BEFORE)
     return total

@@ -28,6 +28,7 @@ class Estimate:
     error: Array | None = None
     admits: Callable[[Array], Array] | None = None  # Marks other answers that are right too.
     signed: bool = False  # Whether a zero must have the sign that it has here.
+    scattered: int = 0  # The most terms of a gradient that went back to one element.
 
     def errors(self) -> Array:
         return np.zeros(self.value.shape) if self.error is None else self.error

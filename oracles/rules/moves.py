@@ -60,7 +60,9 @@ def _moved_back(move: Move, shapes: Sequence[tuple[int, ...]], at: int, g: Trace
     copies = int(np.bincount(sources)[1:].max(initial=0))
     if copies < 2:
         return g.derived(g.estimate.moved(gathered))
-    return g.derived(bounded(LinearOp(gathered, copies), [g.estimate], g.precision))
+    total = bounded(LinearOp(gathered, copies), [g.estimate], g.precision)
+    total.scattered = copies
+    return g.derived(total)
 
 
 def plain(argument: Any) -> Any:

@@ -5,6 +5,7 @@ import pytest
 from helpers import case_of, expected, passes
 from msgspec.structs import replace
 
+from fuzzspec.model.step import Step
 from fuzzspec.ops import OPS
 from fuzzspec.program.semantics import Semantics
 
@@ -69,3 +70,19 @@ def test_each_element_of_a_clip_settles_its_own_ties():
     expectation = expected(case)
     for slopes in product((0, 1), repeat=2):
         assert passes(expectation.gradients[0], np.array([expectation.cotangents[0] @ slopes]))
+
+
+@pytest.mark.parametrize("onto", ["a buffer", "another share"])
+def test_the_terms_of_a_repeated_index_may_be_added_one_by_one_onto_a_larger_gradient(onto):
+    small, index = np.array([3e-7], "float32"), np.zeros(400, "int64")
+    case = case_of("take", np.ones(1, "float32"), index, small, phase="backward")
+    steps = Step("take", ("a", "b")), Step("multiply", ("t1", "c")), Step("sum", ("t2",))
+    if onto == "a buffer":
+        case, total = replace(case, steps=steps, phase="accumulate"), np.float32([7])
+    else:
+        case, total = replace(case, steps=(*steps, Step("add", ("t3", "a")))), np.float32([2])
+    for _ in index:
+        total += 2 * small
+    gradient = expected(case).gradients[0]
+    assert passes(gradient, total)
+    assert not passes(gradient, total * np.float32(1.001))
