@@ -172,7 +172,7 @@ LIMITS: tuple[Limit, ...] = (
         "torch has no trace, and no padding but constant, of bool",
         ["trace", "pad"],
         has_dtype("bool"),
-        r"(trace|pad\dd)\w*\\?\" not implemented for \\?'Bool",
+        r"(trace|pad\dd)\w*\\?\" not implemented for \\?'(Bool|torch\.bool)",
         source="Observed only",
     ),
     Limit(

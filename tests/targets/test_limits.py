@@ -73,6 +73,11 @@ def test_every_limit_says_what_it_rests_on(name):
             case_of("tensordot", ones("float32", 3), ones("float32", 1), axes=1),
             "torch.tensordot broadcasts",
         ),
+        (
+            "torch:compile",
+            case_of("pad", ones("bool", 1), pad_width=((0, 1),), mode="edge"),
+            "torch has no trace",
+        ),
         (MXNET, case_of("flip", ones("bool", 2), axis=0), "MXNet has no kernel"),
         (MXNET, case_of("argmax", ones("bool", 2)), "pass"),
         (MXNET, case_of("sum", ones("float64", *[2] * 6), axis=(0, 2, 4)), "MXNet's reductions"),
