@@ -151,8 +151,8 @@ class Evaluation:
         return operands
 
     def _may_meet_itself(self, call: Call) -> bool:
-        """`diff` subtracts two parts of one value, which after a broadcast are the same."""
-        fed = call.op.name == "diff" and call.step.args[0] not in self.case.named_inputs()
+        """A rewrite can see that two parts of a broadcast are the same."""
+        fed = call.op.subtracts_its_parts and call.step.args[0] not in self.case.named_inputs()
         return fed or self.case.repeats_a_value()
 
     def _arithmetic(self, call: Call) -> Arithmetic:

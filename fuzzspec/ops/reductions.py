@@ -186,6 +186,7 @@ DECLARED = [
         options={"n": Number(1, 2, 3, 0, lowest=0, most=64), "axis": Axis(default=-1)},
         aliases="on some targets",
         undoes=("cumsum",),
+        subtracts_its_parts=True,
     ),
     _reduction(
         "norm",

@@ -62,6 +62,7 @@ class Op:
     undefined: tuple[Undefined, ...] = ()
     differentiable: bool = True
     running_means: bool = False  # A kernel may update its means term by term, as Welford's does.
+    subtracts_its_parts: bool = False  # It takes one part of its operand from another.
     exact: bool = False  # It never rounds. That goes without saying for one that moves elements.
     fractions: bool = (
         False  # It makes them of whole numbers, though its dtype rule does not say so.
