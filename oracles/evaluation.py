@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
+from itertools import takewhile
 from typing import Any
 
 import numpy as np
@@ -152,8 +153,13 @@ class Evaluation:
 
     def _may_meet_itself(self, call: Call) -> bool:
         """A rewrite can see that two parts of a broadcast are the same."""
-        fed = call.op.subtracts_its_parts and call.step.args[0] not in self.case.named_inputs()
-        return fed or self.case.repeats_a_value()
+        earlier = takewhile(lambda other: other is not call, self.calls)
+        broadcast = call.op.subtracts_its_parts and any(map(self._repeats_elements, earlier))
+        return broadcast or self.case.repeats_a_value()
+
+    def _repeats_elements(self, call: Call) -> bool:
+        sizes = [math.prod(self.case.concrete(x.shape)) for x in (call, *call.operands)]
+        return sizes[0] > min(sizes[1:], default=1)
 
     def _arithmetic(self, call: Call) -> Arithmetic:
         semantics, dtype = self.semantics, call.dtype if call.dtype in INEXACT else "float64"

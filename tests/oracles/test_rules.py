@@ -135,10 +135,16 @@ def test_only_a_target_that_cancels_terms_may_lose_the_nan_of_one_element():
     assert [passes(last(case, x), zero) for x in (NUMPY, Rewriting())] == [False, True]
 
 
-def test_a_target_that_cancels_terms_may_lose_a_nan_in_the_diff_of_a_feeder_only():
-    fed, plain = case_of("broadcast_to", f32(NAN), shape=(2,)), case_of("diff", f32(NAN, NAN))
-    tries = (then(fed, "diff"), Rewriting()), (then(fed, "diff"), NUMPY), (plain, Rewriting())
-    assert [passes(last(*x), f32(0)) for x in tries] == [True, False, False]
+def test_a_target_that_cancels_terms_may_lose_a_nan_in_the_diff_of_a_broadcast_only():
+    def may_lose_it(case, semantics):
+        return passes(last(case, semantics), f32(0))
+
+    broadcast = then(case_of("broadcast_to", f32(NAN), shape=(2,)), "diff")
+    assert may_lose_it(broadcast, Rewriting())
+    assert may_lose_it(then(case_of("add", f32(1, 1), f32(NAN)), "diff"), Rewriting())
+    assert not may_lose_it(broadcast, NUMPY)
+    assert not may_lose_it(case_of("diff", f32(NAN, NAN)), Rewriting())
+    assert not may_lose_it(then(case_of("negative", f32(NAN, NAN)), "diff"), Rewriting())
 
 
 def test_only_a_target_that_adds_integers_first_may_wrap_in_a_mean():
