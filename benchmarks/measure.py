@@ -123,14 +123,6 @@ def accept_findings(flags: str, known: Path, source: Path = HERE.parent) -> None
         fuzzspec(f"accept {' '.join(ids)} --reason seen")
 
 
-def measure_search(flags: str) -> Measurement:
-    """A second run, which knows what the first found."""
-    with tempfile.TemporaryDirectory() as folder:
-        known = Path(folder, "known.toml")
-        accept_findings(flags, known)
-        return measure(f"{flags} --known {known}")
-
-
 def baseline(module: str, op: str, seconds: float, planted: str = "") -> dict:
     command = [sys.executable, str(HERE / "plain_baseline.py"), module, op, str(seconds)]
     env = os.environ | {"PYTHONPATH": str(HERE / "planted"), "PLANTED": planted}

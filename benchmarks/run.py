@@ -15,7 +15,7 @@ import faults
 import punctuality
 import tomlkit
 from hypothesis import HealthCheck, given, settings
-from measure import HERE, accept_findings, baseline, measure, measure_search, whole_run
+from measure import HERE, accept_findings, baseline, measure, whole_run
 
 from fuzzspec.ops import RELEASED_OPS
 from fuzzspec.store.known import load_known
@@ -122,8 +122,11 @@ def compiled(target: str, flags: str = "") -> None:
 
 
 def jobs() -> None:
-    flags = "--target torch --max-time 15" + "".join(f" --op {op}" for op in EAGER_OPS)
-    one, two = measure_search(f"{flags} --jobs 1"), measure_search(f"{flags} --jobs 2")
+    flags = "--target torch" + "".join(f" --op {op}" for op in EAGER_OPS)
+    with tempfile.TemporaryDirectory() as folder:
+        known = Path(shutil.copy(KNOWN, folder))
+        accept_findings(f"{flags} --jobs 2 --max-time 60 --max-findings 100", known)
+        one, two = (measure(f"{flags} --max-time 30 --jobs {n} --known {known}") for n in (1, 2))
     print(
         f"--jobs 2: {two.cores:.2f} cores busy, at {two.rate / one.rate:.0%} of --jobs 1's rate,"
         f" with {two.findings} and {one.findings} new findings"
