@@ -147,5 +147,8 @@ def _power(*operands: Any) -> Traced:
     )
     pole = may_be_zero(base) & ~(exponent.value > exponent.errors()) & (exponent.value != 0)
     doubt = root | pole | ((exponent.errors() > 0) & ~(base.value > base.errors()))
-    # One ulp of the base is nothing beside an infinite exponent.
-    return _of_two(np.power, a, b, result, doubt | (np.isinf(exponent.value) & (base.errors() > 0)))
+    # One ulp of the base is nothing beside an infinite exponent, and a base of 1 ignores a NaN.
+    unbounded = np.isinf(exponent.value) | (
+        np.isnan(exponent.value) & (np.abs(base.value - 1) <= base.errors())
+    )
+    return _of_two(np.power, a, b, result, doubt | (unbounded & (base.errors() > 0)))

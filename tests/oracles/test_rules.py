@@ -121,6 +121,11 @@ def test_one_element_that_may_overflow_leaves_the_rest_judged():
     assert strength_of(last(case)) == "partly judged"
 
 
+def test_a_base_that_may_round_to_one_may_ignore_an_exponent_of_nan():
+    cases = (then(case_of("exp", f32(x)), "power", NAN) for x in (1e-11, 1e-3))
+    assert [passes(last(case), f32(1)) for case in cases] == [True, False]
+
+
 def test_a_complex_function_is_not_judged_on_its_branch_cut():
     cases = (case_of("log", np.array([z], "complex64")) for z in (-1 + 1e-9j, -1 + 1j))
     assert [strength_of(last(case)) for case in cases] == ["not judged", "judged"]
