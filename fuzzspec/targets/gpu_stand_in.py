@@ -117,7 +117,6 @@ interpreter.ASTTransformer.visit_UnaryOp, tl.tensor.__bool__ = negated, truth
 Builder, builder = interpreter.InterpreterBuilder, interpreter.interpreter_builder
 builder.options = interpreter.InterpreterOptions(debug=True, sanitize_overflow=False)
 config.cpu_backend = "triton"
-config.fx_graph_cache = False
 config.triton.min_split_scan_rblock = 1  # It sizes a scan's scratch memory.
 config.cpp.use_two_step_variance_threshold = config.unroll_reductions_threshold  # As on a GPU.
 a_gpu = hints.DeviceProperties("cpu", None, multi_processor_count=132, cc="")

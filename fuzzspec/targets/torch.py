@@ -37,8 +37,10 @@ torch.ones(2, 2, device="cuda").matrix_power(2).cpu()
 WITHOUT_CUDA = 'import os\n\nos.environ["CUDA_VISIBLE_DEVICES"] = ""\n'
 COMPILE_SETUP = """
 import torch._dynamo
+import torch._inductor.config
 
-torch.fx.experimental._config.use_duck_shape = False  # Equal lengths share no symbol."""
+torch.fx.experimental._config.use_duck_shape = False  # Equal lengths share no symbol.
+torch._inductor.config.fx_graph_cache = False  # It may hold a graph made for other lengths."""
 COMPILE_PRELOAD = """
 import gc, torch._dynamo, torch._inductor.compile_fx
 

@@ -199,6 +199,17 @@ def test_an_inner_graph_runs_on_the_linker_that_is_named(project, linker):
     assert done.stdout.strip() == str(["jax"] * (linker == "jax")), done.stderr
 
 
+def test_a_repro_is_compiled_for_its_own_lengths_whatever_ran_before_it(project):
+    project.write("case.json", case_text(case_of("transpose", np.ones((2, 3)))))
+    script = project.fuzzspec("repro case.json --target torch:compile").stdout
+    cache = project.path / "cache"
+    project.env["TORCHINDUCTOR_CACHE_DIR"] = str(cache)
+    done = project.python(project.write("repro.py", script))
+    assert done.returncode == 0, done.stderr
+    assert list(cache.glob("*/*.py"))
+    assert not list(cache.glob("fxgraph/*/*/*"))
+
+
 def test_a_missing_compiler_stops_the_target_and_is_no_finding(project):
     project.env.update(CXX="/absent/g++", TORCHINDUCTOR_CACHE_DIR=str(project.path / "cache"))
     done = project.fuzzspec("run --target torch:compile --op sum --max-examples 1 --jobs 1")
