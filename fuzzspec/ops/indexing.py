@@ -87,7 +87,7 @@ def _taken(ranks: Ranks, indices: int | None = None, axis: int | None = None) ->
 def _gathered(ranks: Ranks, axis: int) -> Wiring:
     labels, at = tuple(range(ranks[0])), one_axis(axis, ranks[0])
     own = (*labels[:at], ranks[0], *labels[at + 1 :])
-    return Wiring((labels, own), one_each(own), frozenset(labels) - {at})
+    return Wiring((labels, own), one_each(own), frozenset(labels) - {at}, written=labels)
 
 
 def _written(ranks: Ranks, index: str) -> Wiring:

@@ -5,7 +5,7 @@ from itertools import product
 
 import numpy as np
 import pytest
-from helpers import drawn_cases, expected, searched_cases
+from helpers import case_of, drawn_cases, expected, searched_cases
 from hypothesis import find, given, settings
 
 import fuzzspec
@@ -34,6 +34,12 @@ def test_ranks_dtypes_and_lengths(sums):
     assert max(lengths) > 32769
     assert any(sum(length > 100 for length in shape) > 1 for shape in shapes)
     assert max(largest_tensor(case, calls_of(case)) for case in sums) <= 1 << 19
+
+
+def test_an_operand_that_a_gather_broadcasts_counts_at_its_full_size():
+    """Its gradient has that size, and a call that fills gigabytes would be taken for a hang."""
+    case = case_of("take_along_axis", np.ones((50, 1)), np.zeros((2, 30), "int64"), axis=0)
+    assert largest_tensor(case, calls_of(case)) == 50 * 30
 
 
 def test_every_form_of_axis(sums):

@@ -68,7 +68,7 @@ class Call:
         return tuple(self.wiring.lengths([operand.shape for operand in self.operands]).values())
 
     def written_shape(self) -> Shape:
-        """Of the part that index arrays select, or a shape that holds it."""
+        """Of the part that index arrays write to, or a shape that holds it."""
         if self.wiring is None or not self.wiring.written:
             return ()
         lengths = self.wiring.lengths([operand.shape for operand in self.operands])
