@@ -30,6 +30,7 @@ _NUMBERS = re.compile(rf"{_NUMBER}(?:[-+*,.\sx]*{_NUMBER})*", re.IGNORECASE)
 _TYPE_NAMES = re.compile(
     r"\b(?:(?:un)?signed |\w+::)_\b(?:<(?:\w+::)?_>)?|\bComplex(?:Half|Float|Double)\b"
 )
+_OPEN_ARRAY = re.compile(r"\[+(?=_)")  # One that goes on in the next line: a bracket for each axis.
 _COUNTED = re.compile(r"(_ [a-z]{3,}?)s\b")
 
 
@@ -44,7 +45,8 @@ def symptom_of(headline: str) -> str:
 
 def without_numbers(symptom: str) -> str:
     """Also for a stored symptom, in which each number has left a mark of its own."""
-    return _COUNTED.sub(r"\1", _NUMBERS.sub("_", _TYPE_NAMES.sub("_", symptom)))
+    symptom = _TYPE_NAMES.sub("_", _OPEN_ARRAY.sub("", symptom))
+    return _COUNTED.sub(r"\1", _NUMBERS.sub("_", symptom))
 
 
 def spelled_look(typed: str) -> str:

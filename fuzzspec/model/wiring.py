@@ -31,7 +31,8 @@ class Wiring:
     resized: Mapping[int, Callable[..., Length]] = field(default_factory=dict)
     fixed: Mapping[int, int] = field(default_factory=dict)  # Labels that have only one length.
     ragged: bool = False  # The values decide the result's shape. `result_shape` is the largest.
-    written: Labels = ()  # Those of the part that it writes, which repeats can make the largest.
+    # Those of the part that it or its gradient writes. Repeats or a broadcast can make it largest.
+    written: Labels = ()
 
     @cached_property
     def kept(self) -> Labels:

@@ -173,6 +173,12 @@ def test_numbers_are_no_part_of_a_message():
     assert len({symptom_of(f"RuntimeError: cannot read {text}") for text in texts}) == 1
 
 
+def test_the_rank_of_a_printed_array_is_no_part_of_a_message():
+    lines = (str(np.ones((2,) * rank)).splitlines()[0] for rank in (1, 2, 4))
+    now = {symptom_of(f"TypeError: Inputs {line}") for line in lines}
+    assert now == {without_numbers("raises TypeError: Inputs [[_")}
+
+
 def test_two_causes_never_get_one_id():
     spec, way = parse_spec("torch"), Conditions(("max",), "forward", WRONG, ("~NaN",))
     first, other = finding_id(spec, "max", way), replace(way, needs=("~plus infinity",))
