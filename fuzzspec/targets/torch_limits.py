@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from fuzzspec.model.dtypes import KIND
+from fuzzspec.model.dtypes import HALVES, KIND
 from fuzzspec.ops.parts.call import Call
 from fuzzspec.targets.limits import (
     CONTRACTIONS,
@@ -28,7 +28,7 @@ def multiplies_matrices(call: Call) -> bool:
 def _gives_complex_half(call: Call) -> bool:
     """A 0-d tensor decides the kind of the result, but not its width."""
     sized = {x.dtype for x in call.operands if x.shape} & call.dtypes
-    return sized == {"float16"} and KIND[call.dtype] == "c"
+    return bool(sized) and sized.issubset(HALVES) and any(KIND[x] == "c" for x in call.dtypes)
 
 
 def _broadcasts_a_contracted_axis(call: Call) -> bool:
@@ -84,8 +84,14 @@ LIMITS: tuple[Limit, ...] = (
     Limit(
         "torch gives complex32, which NumPy lacks, for float16 with a 0-d complex tensor",
         ["add", "subtract", "multiply", "divide", "power", "where", "inner", "equal", "not_equal"],
-        _gives_complex_half,
+        lambda call: _gives_complex_half(call) and "float16" in call.dtypes,
         source="The docstring of `elementwise_dtypes` in `torch/_prims_common`",
+    ),
+    Limit(
+        "torch has few kernels for complex32, or for bcomplex32, its newer twin for bfloat16",
+        when=_gives_complex_half,
+        message=r"ComplexHalf|BComplex32",
+        source="The same docstring, and the warning that both dtypes are experimental",
     ),
     Limit(
         "torch's matrix products take operands of one dtype only",

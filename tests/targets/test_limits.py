@@ -43,6 +43,8 @@ def test_every_limit_says_what_it_rests_on(name):
     [
         ("torch", case_of("add", ones("float16", 2), ones("complex64", 2)), "pass"),
         ("torch", case_of("add", ones("float16", 2), ones("complex64")), "not run"),
+        ("torch", case_of("logical_or", ones("float16", 2), ones("complex64")), "torch has few"),
+        ("torch", case_of("logical_or", ones("float16", 2), ones("complex64", 2)), "pass"),
         ("torch", clipped_between("b", 100), "pass"),
         ("torch", clipped_between("b", 300), "not run"),
         ("torch", clipped_between(-1, "b"), "not run"),
