@@ -22,6 +22,7 @@ from fuzzspec.oracles.estimate import (
     cast,
     exactly,
     precision_of,
+    stored,
 )
 from fuzzspec.oracles.memory import Memory
 from fuzzspec.oracles.references.bounding import arithmetic_for
@@ -120,6 +121,8 @@ class Evaluation:
     def _finished(self, result: Traced, dtype: str, call: Call) -> Traced:
         """A compiler may fold away a step that only changes the sign of a zero for the next."""
         result = result.cast(dtype)
+        if call.op.name in self.semantics.rounded_gradients:
+            result = result.derived(result.estimate, (result, _rounded))
         arithmetic, own = result.arithmetic, call.op.own
         if own and own.rule and not own.conduct.rounds_once and result.inexact:
             return _infinite_or_nan(result)
@@ -158,8 +161,8 @@ class Evaluation:
         return broadcast or self.case.repeats_a_value()
 
     def _repeats_elements(self, call: Call) -> bool:
-        sizes = [math.prod(self.case.concrete(x.shape)) for x in (call, *call.operands)]
-        return sizes[0] > min(sizes[1:], default=1)
+        sizes = [math.prod(self.case.concrete(x.shape)) for x in call.operands]
+        return math.prod(self.case.concrete(call.shape)) > min(sizes, default=1)
 
     def _arithmetic(self, call: Call) -> Arithmetic:
         semantics, dtype = self.semantics, call.dtype if call.dtype in INEXACT else "float64"
@@ -184,8 +187,7 @@ class Evaluation:
             call.op.running_means,
             fused=self.fused or composite,
             last_write_wins=semantics.last_write_wins,
-            stores_products=call.dtype in HALVES
-            and semantics.stores_products(call, math.prod(self.case.concrete(call.shape))),
+            stores_products=call.dtype in HALVES and semantics.stores_products(call, self.case),
         )
 
     def _options(self, call: Call) -> dict[str, Any]:
@@ -219,3 +221,8 @@ def _number(number: float, dtype: str) -> Traced:
     low, high = extremes(dtype)
     array = np.array(number, dtype if low <= number <= high else "int64")
     return Traced(Estimate(array, array.dtype.name), _AT_REST)
+
+
+def _rounded(gradient: Traced) -> Traced:
+    estimate = gradient.estimate
+    return gradient.derived(stored(estimate.value, estimate.errors(), gradient.precision))

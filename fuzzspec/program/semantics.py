@@ -6,6 +6,7 @@ from typing import Literal
 
 import numpy as np
 
+from fuzzspec.model.case import Case
 from fuzzspec.model.dtypes import HALVES, INEXACT, KIND, bits
 from fuzzspec.model.step import Step
 from fuzzspec.ops import OPS
@@ -25,6 +26,7 @@ class Semantics:
     promotes_in_order = False  # Whether several dtypes are promoted from left to right.
     adds_integers_first = False  # Whether a mean of integers divides their 64-bit sum.
     gradient_keeps_dtype = True
+    rounded_gradients: tuple[str, ...] = ()  # Ops with an exact slope that a kernel may round.
     # Whether x - x and x * 0 may become 0, and x / x become 1, even where x is NaN or infinite.
     cancels_terms = False
     last_write_wins = True  # Where an index repeats. Otherwise any of the values may stay.
@@ -39,7 +41,7 @@ class Semantics:
         """Whether subnormal numbers may become zero in this program."""
         return self.flushes_to_zero
 
-    def stores_products(self, call: Call, results: int) -> bool:
+    def stores_products(self, call: Call, case: Case) -> bool:
         """Whether a contraction may round each product to its dtype before it adds them up."""
         return False
 

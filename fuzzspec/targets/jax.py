@@ -1,8 +1,10 @@
 """JAX under jit."""
 
+import math
 from collections.abc import Collection, Sequence
 from typing import Any
 
+from fuzzspec.model.case import Case
 from fuzzspec.model.dtypes import DTYPES, INEXACT, KIND, bits
 from fuzzspec.model.step import Step
 from fuzzspec.ops import OPS, SCANS
@@ -46,6 +48,12 @@ def has_cuda_plugin(installed: Collection[str]) -> bool:
     return any(name.startswith("jax-cuda") for name in installed)
 
 
+def contracts_a_vector(call: Call, case: Case) -> bool:
+    """Whether an operand has no axis of its own. On a GPU, XLA then multiplies and sums."""
+    sizes = (math.prod(case.concrete(x.shape)) for x in call.operands)
+    return call.op.family == "contraction" and math.prod(case.concrete(call.work())) in sizes
+
+
 class JaxTarget(Target):
     module, package = "jnp", "jax"
     has_gpu = True
@@ -84,6 +92,9 @@ class JaxTarget(Target):
 
     def has_gpu_build(self, installed: Collection[str], version: str) -> bool:
         return has_cuda_plugin(installed)
+
+    def stores_products(self, call: Call, case: Case) -> bool:
+        return self.spec.gpu and contracts_a_vector(call, case)
 
     def promoted(self, left: str, right: str) -> str:
         """JAX's lattice: an integer never widens a float."""

@@ -3,12 +3,13 @@
 from collections.abc import Collection, Sequence
 
 from fuzzspec.errors import UsageError
+from fuzzspec.model.case import Case
 from fuzzspec.model.dtypes import INEXACT
 from fuzzspec.model.step import Step
 from fuzzspec.ops import OPS, SCANS
-from fuzzspec.ops.parts.call import Operand
+from fuzzspec.ops.parts.call import Call, Operand
 from fuzzspec.program.scope import Specialisation
-from fuzzspec.targets.jax import has_cuda_plugin, set_up_jax
+from fuzzspec.targets.jax import contracts_a_vector, has_cuda_plugin, set_up_jax
 from fuzzspec.targets.jax_limits import ALSO_UNDER_PYTENSOR
 from fuzzspec.targets.limits import Limit
 from fuzzspec.targets.pytensor_limits import JIT_LIMIT, LIMITS, NUMBA_LIMIT
@@ -123,6 +124,9 @@ class PyTensorTarget(PyTensorSpelling):
 
     def has_gpu_build(self, installed: Collection[str], version: str) -> bool:
         return has_cuda_plugin(installed)
+
+    def stores_products(self, call: Call, case: Case) -> bool:
+        return self.spec.gpu and contracts_a_vector(call, case)
 
     def has_op(self, op: str) -> bool:
         return op not in LACKS

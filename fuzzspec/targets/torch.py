@@ -1,9 +1,10 @@
 """torch, eagerly and under torch.compile."""
 
+import math
 import re
 from collections.abc import Collection, Sequence
 
-from fuzzspec.model.case import GRADIENT_BEFORE, PHASES
+from fuzzspec.model.case import GRADIENT_BEFORE, PHASES, Case
 from fuzzspec.model.dtypes import DTYPES, KIND, KIND_ORDER
 from fuzzspec.model.step import Step
 from fuzzspec.ops import OPS, SCANS
@@ -97,7 +98,9 @@ class TorchTarget(TorchSpelling):
             self.imports += COMPILE_SETUP
             self.preload += COMPILE_PRELOAD
             self.probe += COMPILE_PROBE.format(device=self.device or "cpu")
-            if not spec.gpu:  # A process's first compile takes seconds more.
+            if spec.gpu:  # Its slope is result / x, and Triton's division is approximate.
+                self.rounded_gradients = ("copysign",)
+            else:  # A process's first compile takes seconds more.
                 self.preload = WITHOUT_CUDA + self.preload + COMPILE_PROBE.format(device="cpu")
             self.limits = (*self.limits, *COMPILE_LIMITS)
             self.outs = set()  # Dynamo turns `out=` into a copy, and traces few layouts of it.
@@ -132,9 +135,11 @@ class TorchTarget(TorchSpelling):
             return self.compiled
         return any(call.dtype == "bfloat16" and multiplies_matrices(call) for call in calls)
 
-    def stores_products(self, call: Call, results: int) -> bool:
+    def stores_products(self, call: Call, case: Case) -> bool:
         """These multiply and then sum: tensordot for one number, if an operand is strided."""
-        return call.op.name == "vecdot" or (call.op.name in ("tensordot", "inner") and results == 1)
+        if call.op.name in ("tensordot", "inner"):
+            return math.prod(case.concrete(call.shape)) == 1
+        return call.op.name == "vecdot"
 
     def calls_a_library(self, call: Call) -> bool:
         """What Inductor's C++ backend writes no code for."""

@@ -5,7 +5,7 @@ from importlib.metadata import packages_distributions, version
 
 import numpy as np
 import pytest
-from helpers import case_of, expected, outcome_on, passes
+from helpers import case_of, expected, f32, outcome_on, passes
 
 from fuzzspec.execution.case_runner import CaseRunner
 from fuzzspec.execution.job import Job
@@ -148,6 +148,27 @@ def test_only_tritons_code_may_flush_subnormals(name):
     x = np.full(2, 1e-40, "float32")
     (output,) = expected(case_of("sqrt", x), target_for(parse_spec(name))).outputs
     assert passes(output, 0 * x) == (name == "torch:compile:gpu")
+
+
+@pytest.mark.parametrize("name", ["jax", "jax:gpu", "pytensor:jax", "pytensor:jax:gpu"])
+@pytest.mark.parametrize(("rows", "columns"), [(1, 1), (3, 1), (1, 3), (2, 2)])
+def test_only_xla_on_a_gpu_may_round_the_products_of_a_vector(name, rows, columns):
+    a = np.tile(np.array([-5, 4], "float16"), (rows, 1))
+    b = np.tile(np.array([[0.9043], [1]], "float16"), columns)
+    (output,) = expected(case_of("matmul", a, b), target_for(parse_spec(name))).outputs
+    stored = (a[:, :, None] * b).sum(1)
+    assert passes(output, stored) == (name.endswith(":gpu") and 1 in (rows, columns))
+    assert not passes(output, stored + np.float16(0.1))
+
+
+@pytest.mark.parametrize("name", ["torch:gpu", "torch:compile", "torch:compile:gpu"])
+def test_only_tritons_code_may_round_the_slope_of_copysign(name):
+    case = case_of("copysign", f32(-47), f32(1), phase="backward")
+    slope = expected(case, target_for(parse_spec(name))).gradients[0]
+    exact = slope.value.astype("float32")
+    assert passes(slope, exact)
+    assert passes(slope, np.nextafter(exact, 0)) == (name == "torch:compile:gpu")
+    assert not passes(slope, exact * np.float32(1.00001))
 
 
 @pytest.mark.parametrize("name", ["jax:gpu", "pytensor:jax:gpu"])
