@@ -52,6 +52,8 @@ flagged = torch.compile(lambda x: x + torch.compiler.is_compiling())
 if not flagged(torch.zeros(2, device="{device}")).all():
     raise RuntimeError("torch.compile is switched off here, and would run eagerly")
 """
+# On a GPU, a graph's first call times each of its kernels with several block sizes.
+COMPILER_FRAMES = r"convert_frame|compile_fx|aot_autograd\.py|codecache|autotune_to_one_config"
 # For every backend, so that they share one environment. A CUDA build has it already.
 TRITON = "triton; sys_platform == 'linux' and platform_machine == 'x86_64'"
 
@@ -108,7 +110,7 @@ class TorchTarget(TorchSpelling):
             self.specialisation, self.cases_per_program, self.compile_budget = "strides", 32, 40
             self.programs_per_graph = 24
             self.most_unknown_lengths = 4  # Simplifying more symbols takes Inductor minutes.
-            self.compiler_frames = r"convert_frame|compile_fx|aot_autograd\.py|codecache"
+            self.compiler_frames = COMPILER_FRAMES
 
     def requirements(self, version: str) -> list[str]:
         # Inductor imports setuptools, which older releases do not ask for.

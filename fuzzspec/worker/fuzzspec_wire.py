@@ -8,12 +8,14 @@ from __future__ import annotations
 
 import json
 import pickle
+import signal
 import struct
 from typing import Any
 
 NUMBER = struct.Struct("<q")
 REPLY_START = struct.Struct("<4sQQ")  # A mark, and the lengths of the JSON and of the bytes.
 MARK = b"fzsp"
+SHOW_STACK = signal.SIGVTALRM  # LLVM takes SIGUSR1 and SIGUSR2 over when Triton compiles.
 
 
 def request_bytes(request: Any) -> bytes:

@@ -21,7 +21,7 @@ import traceback
 from typing import Any
 
 import fuzzspec_calls
-from fuzzspec_wire import NUMBER, read_request, reply_bytes
+from fuzzspec_wire import NUMBER, SHOW_STACK, read_request, reply_bytes
 
 M_PERTURB = -6
 
@@ -45,7 +45,7 @@ def session(line: socket.socket) -> None:
         send(line, "raised", fuzzspec_calls.describe(error))
         return
     # After the imports, since a framework may install handlers of its own.
-    faulthandler.register(signal.SIGUSR1)
+    faulthandler.register(SHOW_STACK)
     send(line, "ready")
     while True:
         request, payload = read_request(stream)

@@ -14,6 +14,7 @@ from typing import Any, NamedTuple
 from fuzzspec.errors import TargetUnavailable
 from fuzzspec.model.plain_text import first_line
 from fuzzspec.worker.deadline import OutOfTime
+from fuzzspec.worker.fuzzspec_wire import SHOW_STACK
 from fuzzspec.worker.host import NO_ANSWER, START_SECONDS, Host, tail_of
 from fuzzspec.worker.line import Line
 from fuzzspec.worker.replies import (
@@ -29,7 +30,8 @@ from fuzzspec.worker.replies import (
 )
 
 COMPILE_SECONDS = 60
-IMPORTING = r"importlib\._bootstrap"  # A user's kernel may take long to import.
+# A user's kernel may take long to import, and Triton to compile and tune it.
+PREPARING = r"importlib\._bootstrap|triton/(compiler|runtime/build)|autotuner\.py.* in _bench"
 ENDS_WITH = "the process ends with "
 GARBLED = "the call writes to a file descriptor that it does not own"
 
@@ -132,7 +134,7 @@ class Session:
                 return self._line.receive(timeout, Returned, Raised, Done)
             stack = self._stack()
             compiling = bool(
-                re.search("|".join(filter(None, [self._compiler_frames, IMPORTING])), stack)
+                re.search("|".join(filter(None, [self._compiler_frames, PREPARING])), stack)
             )
             if compiling and time.monotonic() - began > COMPILE_SECONDS:
                 raise TimeoutError("compiling")
@@ -143,7 +145,7 @@ class Session:
     def _stack(self) -> str:
         assert self._pid is not None
         start = os.fstat(self._log.fileno()).st_size
-        os.kill(self._pid, signal.SIGUSR1)
+        os.kill(self._pid, SHOW_STACK)
         time.sleep(0.05)
         return os.pread(self._log.fileno(), 1 << 16, start).decode(errors="replace")
 
