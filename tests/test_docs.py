@@ -53,6 +53,8 @@ def test_the_list_of_bugs_agrees_with_its_repros_and_its_counts():
     severities, repros = map(list, zip(*rows, strict=True))
     assert severities == sorted(severities)
     assert sorted(repros) == sorted(f"repros/{x.name}" for x in ROOT.glob("reports/repros/*.py"))
+    on_a_gpu = sorted(re.findall(r"\(gpu/(\w+\.py)\)", page))
+    assert on_a_gpu == sorted(x.name for x in ROOT.glob("reports/gpu/*.py"))
     assert {x.reason.split()[-1] for x in load_known(ROOT / "reports/known.toml")} <= set(repros)
     for text in page, (ROOT / "README.md").read_text():
         assert f"{len(rows)} bugs" in text

@@ -16,7 +16,7 @@ from fuzzspec.oracles.estimate import Estimate
 from fuzzspec.program.calls import calls_of
 from fuzzspec.program.editing import with_concrete_sizes
 from fuzzspec.worker.replies import Crashed, Raised, Reply, Returned, Stalled
-from fuzzspec.worker.session import COMPILE_SECONDS, ENDS_WITH, GARBLED
+from fuzzspec.worker.session import ENDS_WITH, GARBLED
 
 STRENGTHS: tuple[Strength, ...] = ("judged", "partly judged", "weak", "not judged")
 NOT_JUDGED = "a correct kernel could overflow, or the result is not defined"
@@ -69,7 +69,7 @@ def judge(
     if isinstance(reply, Crashed):
         return Outcome(prepared, Failure("crash", "crash", reply.how))
     if isinstance(reply, Stalled) and reply.compiling:
-        return Outcome(prepared, unchecked=f"the compile took more than {COMPILE_SECONDS} seconds")
+        return Outcome(prepared, unchecked="the compile took long, and was abandoned")
     if isinstance(reply, Stalled):
         return Outcome(prepared, Failure("hang", "hang", "the call does not return"))
     if isinstance(reply, Raised):

@@ -232,7 +232,8 @@ GPU_LIMITS = (
     Limit(
         "CUDA has no product of integer matrices",
         CONTRACTIONS,
-        lambda call: has_kind("iu")(call) and multiplies_matrices(call),
+        # einsum widens bool where it sums a lone subscript.
+        lambda call: has_kind("biu")(call) and multiplies_matrices(call),
         r"(dot|mv|mm)\w*\\?\" not implemented for \\?'(Byte|Char|Short|Int|Long)",
         source="`dtypesIfCUDA` in the `OpInfo` of dot, mv, mm and bmm",
     ),

@@ -50,7 +50,7 @@ class Session:
 
     def __init__(self, host: Host, setup: Setup, compiler_frames: str, poisoned: bool) -> None:
         self._host, self._compiler_frames = host, compiler_frames
-        self._log = tempfile.TemporaryFile("a+b", buffering=0)  # noqa: SIM115 (closed with us)
+        self._log = tempfile.TemporaryFile(buffering=0)  # noqa: SIM115 (closed with us)
         ours, theirs = socket.socketpair()
         theirs.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, 1 << 22)
         with theirs:
@@ -71,7 +71,8 @@ class Session:
         self, calls: Sequence[Any], timeout: float, seconds: float = math.inf
     ) -> Iterator[Reply]:
         """A reply for each call, up to one that crashes, hangs or ends after `seconds`."""
-        self._log.truncate(0)
+        self._log.seek(0)  # For the worker too, which would otherwise leave a gap of zeros.
+        self._log.truncate()
         answered = 0
         try:
             self._line.send(("run", (calls, seconds)), START_SECONDS)
@@ -136,7 +137,9 @@ class Session:
             compiling = bool(
                 re.search("|".join(filter(None, [self._compiler_frames, PREPARING])), stack)
             )
-            if compiling and time.monotonic() - began > COMPILE_SECONDS:
+            # Python reads the frames of other threads as they change, and can crash on them.
+            cut_off = was_compiling and stack and not stack.endswith("\n")
+            if cut_off or (compiling and time.monotonic() - began > COMPILE_SECONDS):
                 raise TimeoutError("compiling")
             if not (compiling or was_compiling):
                 raise TimeoutError
@@ -146,8 +149,11 @@ class Session:
         assert self._pid is not None
         start = os.fstat(self._log.fileno()).st_size
         os.kill(self._pid, SHOW_STACK)
-        time.sleep(0.05)
-        return os.pread(self._log.fileno(), 1 << 16, start).decode(errors="replace")
+        for _ in range(20):  # It takes longer on a busy machine.
+            time.sleep(0.05)
+            if (stack := os.pread(self._log.fileno(), 1 << 20, start)).endswith(b"\n"):
+                break
+        return stack.decode(errors="replace")
 
 
 def _ending(status: int) -> str:

@@ -146,9 +146,10 @@ def _with_part(x: Traced, index: Any, value: Any) -> Traced:
         raise Unchecked("a write to a repeated index has no agreed gradient")
     # Where the values that go to one place differ, any of them may stay.
     stayed, contested = result.estimate.value[key], np.zeros(x.shape, bool)
-    np.logical_or.at(
-        contested, key, (stayed != value.estimate.value) | (value.estimate.errors() > 0)
-    )
+    differs = (stayed != value.estimate.value) | (value.estimate.errors() > 0)
+    if result.estimate.signed:
+        differs |= np.signbit(stayed) != np.signbit(value.estimate.value)
+    np.logical_or.at(contested, key, differs)
     return x.derived(
         overlaid(result.estimate, contested & (counts > 1), result.estimate.value, UNJUDGED)
     )

@@ -82,6 +82,8 @@ def test_a_repeated_index_keeps_the_last_value_unless_the_target_says_otherwise(
     answers = [[2, 3], [1, 3], [2, 0]]
     assert verdicts(case, answers) == [True, False, False]
     assert verdicts(case, answers, AnyOrder()) == [True, True, False]
+    zeros = case_of("setitem", f32(1, 1), f32(-0.0, 0, 0), ints(0, 0, 1, dtype="int64"), index="i")
+    assert verdicts(zeros, [[-0.0, 0], [0, -0.0]], AnyOrder()) == [True, False]
 
 
 @pytest.mark.parametrize(

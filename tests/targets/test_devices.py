@@ -126,7 +126,10 @@ def test_a_slow_start_is_no_hang_and_a_lost_device_fails_no_later_call(project):
 
 @pytest.mark.parametrize(
     ("name", "dtype", "excused"),
-    [("torch:gpu", "int32", True), ("torch:gpu", "float32", False), ("torch", "int32", False)],
+    [
+        *[("torch:gpu", dtype, dtype != "float32") for dtype in ("int32", "bool", "float32")],
+        ("torch", "int32", False),
+    ],
 )
 def test_only_cuda_may_refuse_a_product_of_integers(name, dtype, excused):
     x = np.ones((2, 2), dtype)
