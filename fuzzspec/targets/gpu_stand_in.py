@@ -107,7 +107,8 @@ def truth(x):
     is_block, asker = x.handle.data.size > 1, sys._getframe(1).f_globals.get("__name__", "")
     if is_block and not asker.startswith("triton."):
         raise NotImplementedError("the truth of a block")
-    return is_block or bool(x.handle.data.item())
+    asks_if_given = asker == "triton.language.semantic"  # As of a load's default, which may be 0.
+    return is_block or asks_if_given or bool(x.handle.data.item())
 
 
 # Once and for all, as the interpreter would patch the language again for each call of a helper.

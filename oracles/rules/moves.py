@@ -9,7 +9,7 @@ import numpy as np
 
 from fuzzspec.errors import Unchecked
 from fuzzspec.model.dtypes import Array
-from fuzzspec.oracles.estimate import UNJUDGED, Estimate, any_unknown, overlaid
+from fuzzspec.oracles.estimate import UNJUDGED, Estimate, any_unknown, overlaid, without_nan
 from fuzzspec.oracles.linear import LinearOp, bounded
 from fuzzspec.oracles.traced import RULES, Traced, exact_result, rule, unified
 from fuzzspec.oracles.undefined import require_exact
@@ -171,5 +171,7 @@ def _add_at(x: Traced, index: Any, value: Any) -> None:
     counts = scatter(np.zeros(x.shape), np.ones(()))
     op = LinearOp(scatter, int(counts.max(initial=0)) + 1)
     total = bounded(op, [whole.estimate, part.estimate], x.precision)
+    if x.arithmetic.cancels and x.arithmetic.repeats:
+        total = without_nan(total)
     total = overlaid(total, counts == 0, whole.estimate.value, whole.estimate.errors())
     x.becoming(x.derived(total, (whole, lambda g: g), (part, lambda g: g[key])))

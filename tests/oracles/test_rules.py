@@ -152,6 +152,13 @@ def test_a_target_that_cancels_terms_may_lose_a_nan_in_the_diff_of_a_broadcast_o
     assert not may_lose_it(then(case_of("negative", f32(NAN, NAN)), "diff"), Rewriting())
 
 
+def test_a_target_that_cancels_terms_may_do_so_in_an_addition_to_a_part():
+    difference = case_of("subtract", f32(1), f32(np.inf))
+    back = then(difference, "add_at", "b", index="...")
+    assert [passes(last(back, x), f32(1)) for x in (NUMPY, Rewriting())] == [False, True]
+    assert not passes(last(case_of("add_at", f32(1), f32(NAN), index="..."), Rewriting()), f32(1))
+
+
 def test_only_a_target_that_adds_integers_first_may_wrap_in_a_mean():
     case = case_of("mean", np.array([2**62] * 2))
     assert passes(last(case), np.array(2.0**62))

@@ -15,6 +15,7 @@ from fuzzspec.program.scope import Scope
 from fuzzspec.search.draws import Draw, draw_size
 from fuzzspec.search.rounds import Round, search
 from fuzzspec.store.cases import case_text, parse_case
+from fuzzspec.triage.moves.steps import fewer_programs
 
 # A compiler with a fault that no real one can be made to have.
 FUSING = """
@@ -97,6 +98,12 @@ def test_a_failure_that_needs_company_is_a_finding_about_fusion(project):
     assert [step["op"] for other in finding["case"]["beside"] for step in other["steps"]] == ["tan"]
     assert "other programs" in finding["conditions"][0]["needs"]
     assert project.repro_status(finding) == 1
+
+
+def test_the_last_program_beside_a_case_is_tried_alone():
+    other = case_of("tan", np.ones(2))
+    case = replace(case_of("sin", np.ones(2)), beside=(other,))
+    assert list(fewer_programs(case)) == [replace(case, beside=()), other]
 
 
 def test_one_program_that_cannot_be_compiled_costs_the_others_nothing(project):

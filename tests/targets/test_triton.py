@@ -64,6 +64,12 @@ def test_the_interpreter_is_not_blamed_on_inductor(started, case):
     assert (outcome.failure, outcome.unchecked, outcome.fallback) == (None, "", "")
 
 
+def test_a_block_of_one_lane_keeps_a_default_of_zero(started):
+    case = case_of("pad", np.ones(2, "float32"), pad_width=((0, 1),))
+    outcome = outcome_on(started, replace(case, blocks=Blocks(1, 0)))
+    assert (outcome.failure, outcome.unchecked, outcome.fallback) == (None, "", "")
+
+
 def test_a_case_without_a_kernel_says_so(started):
     with CaseRunner(started, Job(started.target.spec)) as runner:
         outcomes = [runner.run(x)[0] for x in (SUM, case_of("transpose", np.ones((2, 3))))]

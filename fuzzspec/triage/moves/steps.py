@@ -35,7 +35,7 @@ def fewer_programs(case: Case) -> Iterator[Case]:
         for start in range(0, len(others), chunk):
             yield replace(case, beside=others[:start] + others[start + chunk :])
         chunk //= 2
-    if others[1:]:
+    if others:
         yield replace(others[0], phase=case.phase, beside=others[1:])
 
 
