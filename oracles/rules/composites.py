@@ -137,6 +137,14 @@ def _logsumexp(x: Any, axis: Any = 0, keepdims: bool = False) -> Any:
     peak = (np.max if x.size else np.sum)(still, over.axes, keepdims=True)
     total = np.log(np.sum(np.exp(still - peak), over.axes, keepdims=True)) + peak
     result = np.where(np.isinf(peak), peak, total).estimate
-    return over.result(
-        result, lambda g: (g * np.exp(g.constant(x.estimate) - g.constant(result))).estimate
-    )
+
+    def pull(g: Any) -> Estimate:
+        share = (g * np.exp(g.constant(x.estimate) - g.constant(result))).estimate
+        if g.arithmetic.ties != "whole":
+            return share
+        # By way of the peak, each maximum also gets 1 less the sum of the shares.
+        left_over = 2 * (over.count + 1) * g.precision.unit * np.abs(g.estimate.value)
+        at_peak = x.estimate.value + x.estimate.errors() >= peak.estimate.value
+        return Estimate(share.value, share.dtype, share.errors() + np.where(at_peak, left_over, 0))
+
+    return over.result(result, pull)

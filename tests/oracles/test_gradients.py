@@ -86,3 +86,14 @@ def test_the_terms_of_a_repeated_index_may_be_added_one_by_one_onto_a_larger_gra
     gradient = expected(case).gradients[0]
     assert passes(gradient, total)
     assert not passes(gradient, total * np.float32(1.001))
+
+
+def test_only_the_maxima_of_a_logsumexp_may_get_what_its_shares_leave_over():
+    class Whole(Semantics):
+        tied_gradient = "whole"
+
+    case = case_of("logsumexp", np.array([1.0] * 200 + [0.0]), axis=0, phase="backward")
+    loose, strict = (expected(case, x).gradients[0] for x in (Whole(), Semantics()))
+    off = np.array([[3e-14] * 200 + [0], [0] * 200 + [3e-14]]) + strict.value
+    assert [passes(loose, x) for x in off] == [True, False]
+    assert [passes(strict, x) for x in off] == [False, False]
