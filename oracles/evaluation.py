@@ -1,6 +1,5 @@
 """Runs each step's reference on traced arrays, which carry bounds through the chain."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -161,8 +160,8 @@ class Evaluation:
         return broadcast or self.case.repeats_a_value()
 
     def _repeats_elements(self, call: Call) -> bool:
-        sizes = [math.prod(self.case.concrete(x.shape)) for x in call.operands]
-        return math.prod(self.case.concrete(call.shape)) > min(sizes, default=1)
+        sizes = [self.case.size_of(x.shape) for x in call.operands]
+        return self.case.size_of(call.shape) > min(sizes, default=1)
 
     def _arithmetic(self, call: Call) -> Arithmetic:
         semantics, dtype = self.semantics, call.dtype if call.dtype in INEXACT else "float64"

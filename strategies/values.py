@@ -1,6 +1,5 @@
 """Recipes for the values of a case's inputs."""
 
-import math
 from collections.abc import Sequence
 
 from hypothesis.strategies import DrawFn
@@ -49,7 +48,7 @@ class Values:
         for operand in self.program.inputs:
             specials: tuple[tuple[int, str], ...] = ()
             if draw(chance(0.14 if self.forward else 0.08)):
-                count = math.prod(Case((), (), sizes).concrete(operand.shape))
+                count = Case((), (), sizes).size_of(operand.shape)
                 kinds = ("zero", *NONFINITE * self.forward, *SPECIALS * self.extremes)
                 kinds = tuple(x for x in kinds if x not in NONFINITE) if self.finite else kinds
                 repeats = range(pick(draw, (1, 1, 1, 2)))

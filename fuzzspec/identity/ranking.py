@@ -1,6 +1,5 @@
 """How bad a finding is, and which findings are shown together."""
 
-import math
 from collections.abc import Iterable
 
 import numpy as np
@@ -18,7 +17,7 @@ def special_input(prepared: PreparedCase) -> list[str]:
     case = prepared.case
     shapes = [x.shape for x in case.inputs] + [call.shape for call in prepared.program.calls]
     holds = {
-        "empty": any(not math.prod(case.concrete(shape)) for shape in shapes),
+        "empty": any(not case.size_of(shape) for shape in shapes),
         "not finite": not all(np.isfinite(array).all() for array in prepared.inputs.values),
     }
     return [name for name in holds if holds[name]]

@@ -120,6 +120,9 @@ class Case(Data, frozen=True):
     def concrete(self, shape: Shape) -> tuple[int, ...]:
         return tuple([length_of(length, self.sizes) for length in shape])
 
+    def size_of(self, shape: Shape) -> int:
+        return math.prod(self.concrete(shape))
+
     def named_inputs(self) -> dict[str, Input]:
         return dict(zip(INPUT_NAMES, self.inputs, strict=False))
 
@@ -136,7 +139,7 @@ class Case(Data, frozen=True):
         return len(set(names)) < len(names)
 
     def elements(self) -> int:
-        return sum(math.prod(self.concrete(operand.shape)) for operand in self.inputs)
+        return sum(self.size_of(operand.shape) for operand in self.inputs)
 
 
 def step_behind(value: str) -> str:

@@ -98,7 +98,7 @@ def largest_tensor(case: Case, calls: Sequence[Call]) -> int:
 
 
 def most_work(case: Case, calls: Sequence[Call]) -> int:
-    return max(math.prod(case.concrete(call.work())) for call in calls)
+    return max(case.size_of(call.work()) for call in calls)
 
 
 def excess_of(case: Case, calls: Sequence[Call]) -> str:

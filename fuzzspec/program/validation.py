@@ -94,7 +94,7 @@ def validate(case: Case) -> None:
     excess = excess_of(case, calls)
     require(not excess, excess)
     for name, operand in seen.items():
-        _values(name, operand, math.prod(case.concrete(operand.shape)))
+        _values(name, operand, case.size_of(operand.shape))
         fits = not operand.within or range_fits(operand, case)
         require(fits, f'"within" of {name} is no range of {operand.dtype}')
     for earlier in case.earlier:

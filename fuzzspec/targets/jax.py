@@ -1,6 +1,5 @@
 """JAX under jit."""
 
-import math
 from collections.abc import Collection, Sequence
 from typing import Any
 
@@ -50,8 +49,8 @@ def has_cuda_plugin(installed: Collection[str]) -> bool:
 
 def contracts_a_vector(call: Call, case: Case) -> bool:
     """Whether an operand has no axis of its own. On a GPU, XLA then multiplies and sums."""
-    sizes = (math.prod(case.concrete(x.shape)) for x in call.operands)
-    return call.op.family == "contraction" and math.prod(case.concrete(call.work())) in sizes
+    sizes = (case.size_of(x.shape) for x in call.operands)
+    return call.op.family == "contraction" and case.size_of(call.work()) in sizes
 
 
 class JaxTarget(Target):

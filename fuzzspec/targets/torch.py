@@ -1,6 +1,5 @@
 """torch, eagerly and under torch.compile."""
 
-import math
 import re
 from collections.abc import Collection, Sequence
 
@@ -140,7 +139,7 @@ class TorchTarget(TorchSpelling):
     def stores_products(self, call: Call, case: Case) -> bool:
         """These multiply and then sum: tensordot for one number, if an operand is strided."""
         if call.op.name in ("tensordot", "inner"):
-            return math.prod(case.concrete(call.shape)) == 1
+            return case.size_of(call.shape) == 1
         return call.op.name == "vecdot"
 
     def calls_a_library(self, call: Call) -> bool:
