@@ -92,15 +92,20 @@ def measure(flags: str, source: Path = HERE.parent) -> Measurement:
         return Measurement(samples[len(samples) // 2 - 1], samples[-1], peak / 1024, new, searching)
 
 
+def reap_orphans() -> None:
+    with contextlib.suppress(ChildProcessError):
+        while True:
+            os.wait()
+
+
 def whole_run(flags: str) -> tuple[int, float]:
     """The cases of a run, and the CPU-seconds of every process that it started."""
     ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)  # So that orphans count too.
+    reap_orphans()  # An earlier run's would be charged to this one.
     before = resource.getrusage(resource.RUSAGE_CHILDREN)
     with tempfile.TemporaryDirectory() as folder:
         subprocess.run(run_command(flags), cwd=folder, capture_output=True)
-        with contextlib.suppress(ChildProcessError):
-            while True:
-                os.wait()
+        reap_orphans()
         cases = json.loads(Path(folder, REPORT).read_text())["cases"]
     after = resource.getrusage(resource.RUSAGE_CHILDREN)
     return cases, after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
