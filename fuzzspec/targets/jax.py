@@ -124,6 +124,16 @@ class JaxTarget(Target):
         options = super().options_of(call)
         return {"axis": None, **options} if call.op.name in EXPONENTIALS else options
 
+    def spell(self, step: Spelling) -> str:
+        # uint64 with a signed integer gives a weakly typed float, which a later step would narrow.
+        call, source = step.call, super().spell(step)
+        kinds = {KIND[dtype] for dtype in call.dtypes} - {"b"}
+        is_weak = kinds == {"i", "u"} and "uint64" in call.dtypes
+        is_last = step.result == call.op.results[0].name
+        if is_weak and not is_last and call.result_dtypes == ["float64"]:
+            return f'jnp.asarray({source}, "float64")'
+        return source
+
     def spell_nonzero(self, step: Spelling) -> str:
         return f"jnp.stack({self.function_call('nonzero', step)})"
 

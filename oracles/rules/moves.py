@@ -125,6 +125,13 @@ def _where(condition: Any, *choices: Any) -> Traced:
     )
 
 
+def _has_one_order(key: Any) -> bool:
+    """NumPy walks index arrays of several axes in the order of their memory."""
+    parts = key if isinstance(key, tuple) else (key,)
+    shapes = [x.shape for x in parts if isinstance(x, np.ndarray) and x.dtype != bool]
+    return sum(length > 1 for length in np.broadcast_shapes(*shapes)) < 2
+
+
 @rule(np.ndarray.__setitem__)
 def _with_part(x: Traced, index: Any, value: Any) -> Traced:
     x, value = unified([x, value])
@@ -136,7 +143,7 @@ def _with_part(x: Traced, index: Any, value: Any) -> Traced:
         return whole
 
     result = moved(write, x, value)
-    if x.arithmetic.last_write_wins and result.node is None:
+    if x.arithmetic.last_write_wins and result.node is None and _has_one_order(key):
         return result
     counts = np.zeros(x.shape, np.intp)
     np.add.at(counts, key, 1)

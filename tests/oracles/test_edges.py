@@ -86,6 +86,16 @@ def test_a_repeated_index_keeps_the_last_value_unless_the_target_says_otherwise(
     assert verdicts(zeros, [[-0.0, 0], [0, -0.0]], AnyOrder()) == [True, False]
 
 
+def test_a_repeated_index_of_two_axes_may_be_written_in_the_order_of_its_memory():
+    index, values = ints([0, 0], [0, 1], dtype="int64"), f32([1, 2], [3, 4])
+    numpys = f32(0, 0)
+    numpys[np.asfortranarray(index)] = np.asfortranarray(values)
+    case = case_of("setitem", f32(0, 0), values, index, index="i")
+    assert verdicts(case, [[3, 4], numpys, [3, 3]]) == [True, True, False]
+    column = case_of("setitem", f32(0), f32([1], [2]), ints([0], [0], dtype="int64"), index="i")
+    assert verdicts(column, [[2], [1]]) == [True, False]
+
+
 @pytest.mark.parametrize(
     "case",
     [

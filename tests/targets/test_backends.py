@@ -187,6 +187,14 @@ def test_a_compiler_that_is_switched_off_is_refused(project, name, switch):
     assert "switched off" in done.stderr
 
 
+@pytest.mark.parametrize("op", ["add", "dot"])
+def test_the_weak_float_that_jax_makes_of_mixed_integers_is_not_narrowed_by_a_later_step(start, op):
+    inputs = tuple(Input((2,), dtype) for dtype in ("uint64", "int32", "float32"))
+    case = Case(inputs, (OPS[op].step("ab"), Step("multiply", ("t1", "c"))))
+    outcome = outcome_on(start("jax"), case)
+    assert (outcome.failure, outcome.unchecked) == (None, "")
+
+
 @pytest.mark.parametrize("linker", ["py", "c", "jax"])
 def test_an_inner_graph_runs_on_the_linker_that_is_named(project, linker):
     """The second kron has constant operands, so a rewrite runs its inner graph."""
