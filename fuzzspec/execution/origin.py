@@ -46,5 +46,5 @@ def _suspects(
         phases = PHASES[: PHASES.index(case.phase) + 1]
         return [(phase, step) for phase in phases for step in range(len(case.steps))]
     # An asynchronous error can surface on the line of a later step.
-    suspects = sorted(on_line) if on_line & steps else range(max(on_line) + 1)
+    suspects = sorted(on_line) if on_line <= steps else range(max(on_line) + 1)
     return [("forward", step) for step in suspects]

@@ -14,7 +14,7 @@ from fuzzspec.execution.prepared import PreparedCase, PreparedProgram, request_f
 from fuzzspec.model.case import PHASES
 from fuzzspec.search.calling import AFTER_A_STALL, AFTER_ERRORS, Caller
 from fuzzspec.search.draws import Draw
-from fuzzspec.search.sorting import Numbered, Sorter
+from fuzzspec.search.sorting import FED_BY_A_BUG, Numbered, Sorter
 from fuzzspec.targets.packing import render_together
 from fuzzspec.worker.deadline import Deadline
 from fuzzspec.worker.replies import Raised, Reply, Returned, Stalled
@@ -130,7 +130,7 @@ class _Pack:
             for member in self.members:
                 self._record_for(member, [x.first for x in self.members], reply)
             return
-        rest, before = list(self.members), self.caller.errors
+        rest, before, passed_over = list(self.members), self.caller.errors, self._passed_over()
         if isinstance(reply, Raised) and 0 <= reply.program < len(rest):
             run_pack(self.caller, [rest.pop(reply.program)])
         else:
@@ -138,8 +138,12 @@ class _Pack:
                 half, rest = rest[: len(rest) // 2], rest[len(rest) // 2 :]
                 run_pack(self.caller, half)
         run_pack(self.caller, rest)
-        if self.caller.errors == before:
+        if self.caller.errors == before and self._passed_over() == passed_over:
             self._record_for(self.members[0], [x.first for x in self.members], reply)
+
+    def _passed_over(self) -> int:
+        """A program that is not run again, as it holds a listed bug, may be the one that failed."""
+        return sum(member.sorter.result.unchecked[FED_BY_A_BUG] for member in self.members)
 
     def _record(self, cases: list[PreparedCase], reply: Returned, among: list[Member]) -> None:
         for member, share in zip(self.members, share_of(reply, cases), strict=True):

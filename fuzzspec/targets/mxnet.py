@@ -54,7 +54,7 @@ class MXNetTarget(MXNetSpelling):
     half_accumulators = (*SCANS, "mean", "var", "std", "moments")
     # Every reduction infers its dtype so, although cumsum's docstring promises int64.
     unwidened = ("sum", "prod", "trace", *SCANS)
-    floats_for_integers = ("float16", "float32", "float32", "float32")
+    floats_for_integers = ("float16", "float16", "float32", "float32")
     tied_gradient = "whole"
     limits = LIMITS
     load = "mx.np.array({array}, dtype={array}.dtype, ctx=ctx)"

@@ -42,6 +42,13 @@ LIMITS: tuple[Limit, ...] = (
         source="`MomentsParam` and `MomentsShape` in `moments-inl.h`",
     ),
     Limit(
+        "MXNet takes no index but () into a 0-d array",
+        ["getitem", *WRITES],
+        lambda call: not call.ranks[0],
+        r"scalar tensor can only accept",
+        source="The first check in `ndarray.__getitem__` and `__setitem__`",
+    ),
+    Limit(
         "MXNet records no gradient through a write",
         WRITES,
         backward=True,
@@ -168,7 +175,7 @@ LIMITS: tuple[Limit, ...] = (
     Limit(
         "many of MXNet's ops take no int16, which int8 with uint8 gives",
         when=has_dtype("int16"),
-        message=r"Only supports integer types|does not support int16 type",
+        message=r"Only supports integer types|does not support int16 type|Unknown type enum 8",
         source="`ElemwiseIntType`. For the other ops, observed only",
     ),
     Limit(

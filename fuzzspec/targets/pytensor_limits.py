@@ -62,8 +62,8 @@ LIMITS = (
         "PyTensor broadcasts only an axis that it knows to have length 1 when it builds the graph",
         [name for name, op in OPS.items() if op.family in ("elementwise", "broadcast", "write")],
         _may_stretch_an_unknown_length,
-        r"Runtime broadcasting not allowed|SpecifyShape: Got shape",
-        source="`_check_runtime_broadcast` in `Elemwise` and `Alloc`",
+        r"Runtime broadcasting not allowed|SpecifyShape: Got shape|Broadcasting is only allowed",
+        source="`_check_runtime_broadcast` in `Elemwise` and `Alloc`, and `broadcast_shape`",
     ),
     Limit(
         "PyTensor's second broadcasts its two operands against each other",

@@ -7,13 +7,17 @@ import numpy as np
 from helpers import case_of, outcome_on
 from msgspec.structs import replace
 
+from fuzzspec.execution.case_runner import CaseRunner
 from fuzzspec.execution.job import Job
 from fuzzspec.identity.claims import Claims
 from fuzzspec.model.case import Case, Input
 from fuzzspec.ops import OPS
 from fuzzspec.program.scope import Scope
+from fuzzspec.search.calling import Caller
 from fuzzspec.search.draws import Draw, draw_size
+from fuzzspec.search.packs import Member, run_pack
 from fuzzspec.search.rounds import Round, search
+from fuzzspec.search.sorting import FED_BY_A_BUG, Sorter
 from fuzzspec.store.cases import case_text, parse_case
 from fuzzspec.triage.moves.steps import fewer_programs
 
@@ -104,6 +108,24 @@ def test_the_last_program_beside_a_case_is_tried_alone():
     other = case_of("tan", np.ones(2))
     case = replace(case_of("sin", np.ones(2)), beside=(other,))
     assert list(fewer_programs(case)) == [replace(case, beside=()), other]
+
+
+def test_no_program_is_blamed_for_a_neighbour_that_is_passed_over_when_it_runs_alone(
+    start, monkeypatch
+):
+    """PyTensor cannot build this norm. Its bug comes to be foreseen once it is in a pack."""
+    started, ones = start("pytensor:jax"), np.ones((1, 1, 1), "float32")
+    job, members = Job(started.target.spec), []
+    with CaseRunner(started, job) as runner:
+        for case in case_of("negative", ones), case_of("norm", ones, axis=(0, 2)):
+            draw = Draw(case.op, 1, draw_size(started.target))
+            sorter = Sorter(runner, Claims(), draw, timed=True)
+            members.append(Member(sorter, draw, [(runner.prepare(case), 0)]))
+        monkeypatch.setattr(sorter, "_has_a_bad_feeder", lambda prepared: True)
+        run_pack(Caller(started, job, math.inf), members)
+    innocent = members[0].sorter.result
+    assert (len(innocent.digests), innocent.suspects) == (1, [])
+    assert sorter.result.unchecked == {FED_BY_A_BUG: 1}
 
 
 def test_one_program_that_cannot_be_compiled_costs_the_others_nothing(project):

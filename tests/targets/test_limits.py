@@ -2,11 +2,12 @@
 
 import numpy as np
 import pytest
-from helpers import case_of, outcome_on
+from helpers import case_of, outcome_on, then
 from msgspec.structs import replace
 
 from fuzzspec import Limit
 from fuzzspec.errors import Unchecked
+from fuzzspec.model.case import Case, Input
 from fuzzspec.model.step import Step
 from fuzzspec.ops import OPS
 from fuzzspec.output.support import TARGETS
@@ -14,6 +15,7 @@ from fuzzspec.targets.registry import target_for
 from fuzzspec.targets.spec import parse_spec
 
 MXNET = "mxnet@2.0.0b1"
+NO_INT16 = "many of MXNet's ops take no int16"
 
 
 def ones(dtype, *shape):
@@ -82,6 +84,8 @@ def test_every_limit_says_what_it_rests_on(name):
         ),
         (MXNET, case_of("flip", ones("bool", 2), axis=0), "MXNet has no kernel"),
         (MXNET, case_of("argmax", ones("bool", 2)), "pass"),
+        (MXNET, case_of("getitem", ones("float32"), index="..."), "MXNet takes no index"),
+        (MXNET, case_of("getitem", ones("float32", 2), index="..."), "pass"),
         (MXNET, case_of("sum", ones("float64", *[2] * 6), axis=(0, 2, 4)), "MXNet's reductions"),
         (MXNET, case_of("sum", ones("float32", *[2] * 7)), "finding: raises MXNetError: oneDNN"),
         (
@@ -125,7 +129,21 @@ def test_a_late_error_is_traced_to_its_step(start, monkeypatch, order, op, expec
     assert verdict(started, chain).startswith(expected)
 
 
-def test_mxnet_may_refuse_the_int16_that_a_step_gave(start):
-    case = case_of("add", ones("int8", 2), ones("uint8", 2))
-    case = replace(case, steps=(*case.steps, OPS["sum"].step(["t1"])))
-    assert verdict(start(MXNET), case).startswith("many of MXNet's ops take no int16")
+def test_a_late_error_is_traced_past_a_view_on_the_line_where_it_surfaces(start):
+    case = then(then(case_of("roll", ones("bool"), shift=1), "reshape", shape=()), "unique")
+    assert verdict(start(MXNET), case).startswith("MXNet has no kernel for bool")
+
+
+@pytest.mark.parametrize(
+    ("op", "args", "expected"),
+    [("sum", [], NO_INT16), ("divide", ["t1"], NO_INT16), ("sqrt", [], "pass")],
+)
+def test_mxnet_may_refuse_the_int16_that_a_step_gave(start, op, args, expected):
+    case = then(case_of("add", ones("int8", 2), ones("uint8", 2)), op, *args)
+    assert verdict(start(MXNET), case).startswith(expected)
+
+
+def test_pytensor_may_refuse_an_unknown_unit_length_as_it_works_out_a_shape(start):
+    inputs = Input(("n0",), "float32"), Input(("n1",), "float32")
+    case = then(Case(inputs, (OPS["add"].step("ab"),), (2, 1), static=False), "mean")
+    assert verdict(start("pytensor:py"), case).startswith("PyTensor broadcasts only")
