@@ -14,6 +14,7 @@ from fuzzspec.execution.job import Job
 from fuzzspec.execution.outcome import Outcome
 from fuzzspec.execution.prepared import (
     PreparedCase,
+    Refused,
     Request,
     checked_program,
     earlier_calls,
@@ -46,7 +47,7 @@ class Study:
     symptom: str = ""
     repeats: int = 1  # How often to try a case before calling it a pass.
     isolated: bool = False  # Whether every try needs a fresh worker.
-    refused: bool = False  # Whether NumPy refuses the case.
+    refused_for: Refused = "nothing"  # By NumPy.
     verdicts: dict[bytes, Verdict] = field(default_factory=dict)
     on_baseline: str = ""  # What kind of answer it gave for the best case so far.
     baseline_answers: dict[bytes, str] = field(default_factory=dict)
@@ -143,7 +144,7 @@ class CaseRunner:
             prepared = self.prepare(case)
         except Unchecked:
             return None
-        if (prepared.expectation.refusal is not None) != study.refused:
+        if prepared.refused_for != study.refused_for:
             return None
         self._charge(prepared)
         self._tried = True

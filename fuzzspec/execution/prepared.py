@@ -5,7 +5,7 @@ import zlib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, cast
+from typing import Any, Literal, cast
 
 from msgspec.structs import replace
 
@@ -33,6 +33,7 @@ from fuzzspec.worker.fuzzspec_calls import pack
 
 BULKY = 1 << 10  # Elements.
 Request = tuple[Any, list[Any], list[int]]  # Source, arrays and sizes, as a worker takes them.
+Refused = Literal["nothing", "lengths or values", "ranks or options"]
 
 
 class PreparedProgram:
@@ -207,6 +208,13 @@ class PreparedCase(LoadedCase):
     def elements(self) -> int:
         """Of the inputs and of every step's results."""
         return sum([x.estimate.value.size for x in self.expectation.forward.values.values()])
+
+    @property
+    def refused_for(self) -> Refused:
+        """An edit has to keep this, as a target may take on purpose what NumPy finds malformed."""
+        if self.expectation.refusal is None:
+            return "nothing"
+        return "lengths or values" if self.program.calls[-1].wiring else "ranks or options"
 
     def digest(self) -> int:
         """The same for two that make the same call on the same data."""

@@ -73,6 +73,13 @@ LIMITS = (
         source="`second`, which is an `Elemwise`",
     ),
     Limit(
+        "PyTensor's convolve1d takes batches",
+        ["convolve"],
+        lambda call: max(call.ranks) > 1,
+        accepts=True,
+        source="Its docstring",
+    ),
+    Limit(
         "PyTensor casts no complex number to a real dtype, not even to bool",
         ["astype"],
         lambda call: any(KIND[x.dtype] == "c" for x in call.operands),

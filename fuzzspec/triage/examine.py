@@ -53,7 +53,7 @@ def _without_its_needs(runner: CaseRunner, case: Case, match: Match) -> Iterator
             return
         with contextlib.suppress(Unchecked):
             edited = runner.prepare(edit)
-            valid = (edited.expectation.refusal is None) == (prepared.expectation.refusal is None)
+            valid = edited.refused_for == prepared.refused_for
             same_step = match.at < 0 or len(edit.steps) == len(case.steps)
             if valid and same_step and (lost := left - facts_of(edited, match.at).traits):
                 left -= lost

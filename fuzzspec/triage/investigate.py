@@ -159,7 +159,7 @@ class _Investigation:
 
     def _confirm(self) -> None:
         runner, case = self.runner, self.inquiry.case
-        self.study.refused = runner.prepare(case).expectation.refusal is not None
+        self.study.refused_for = runner.prepare(case).refused_for
         outcome = confirm(runner, case)
         if outcome is None and self.inquiry.suspect.beside:
             case = replace(case, beside=self.inquiry.suspect.beside)

@@ -194,7 +194,7 @@ class _Comparison:
         for case in neighbours.every(prepared, self.way.symptom, finite=finite):
             with contextlib.suppress(Unchecked):
                 neighbour = self.runner.prepare(case)
-                if (neighbour.expectation.refusal is not None) == self.runner.study.refused:
+                if neighbour.refused_for == self.runner.study.refused_for:
                     yield case, facts_of(neighbour)
 
     def _derived(self) -> Explanation:

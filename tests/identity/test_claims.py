@@ -206,6 +206,25 @@ def test_a_hit_that_fails_without_what_is_needed_is_something_else(
         assert (something_else(runner, claims, case, match) is not None) == other_cause
 
 
+def test_an_edit_does_not_swap_one_mistake_for_another(start, project, monkeypatch):
+    """The kernel takes an empty operand by mistake, and batches on purpose."""
+    source = """
+    import numpy as np
+    from numpy import *
+    def convolve(a, b, mode="full"):
+        plain = a.ndim == b.ndim == 1 and a.size and b.size
+        return np.convolve(a, b, mode) if plain else np.zeros(1)
+    """
+    project.write("batches.py", source)
+    monkeypatch.chdir(project.path)
+    started = start("module:batches")
+    claims = claims_of("convolve", "accepted", ("~rank <= 1, operand 1",))
+    case = case_of("convolve", np.ones(0), np.ones(2))
+    with CaseRunner(started, Job(started.target.spec)) as runner:
+        match = claims.covering(sighted(runner.run(case)[0]))
+        assert something_else(runner, claims, case, match) is None
+
+
 def test_accept_records_the_backends_on_which_the_case_failed(tmp_path):
     finding = load_report(ROOT / "tests/released/format1/red").findings[0]
     backends = {"pytensor:c": "fails too", "pytensor:jax": "passes", "pytensor:numba": "not run: x"}

@@ -15,6 +15,7 @@ from fuzzspec.targets.registry import target_for
 from fuzzspec.targets.spec import parse_spec
 
 MXNET = "mxnet@2.0.0b1"
+BATCHES = "PyTensor's convolve1d takes batches"
 NO_INT16 = "many of MXNet's ops take no int16"
 
 
@@ -58,6 +59,12 @@ def test_every_limit_says_what_it_rests_on(name):
         ("jax", case_of("power", np.arange(-1, 2, dtype="int8"), 64 * ones("int8")), "pass"),
         ("jax", case_of("power", np.arange(-1, 2, dtype="int8"), 65 * ones("int8")), "pass"),
         ("pytensor:py", case_of("clip", *(ones("float32", n) for n in (1, 2, 3))), "pass"),
+        ("pytensor:py", case_of("convolve", ones("float32", 2, 2), ones("float32", 2)), BATCHES),
+        (
+            "pytensor:py",
+            case_of("convolve", ones("float32", 0), ones("float32", 2), mode="same"),
+            "finding: answers",
+        ),
         ("mxnet", case_of("mean", 51 * ones("float16", 1300)), "a correct kernel could overflow"),
         ("torch", case_of("matmul", ones("float32", 2), ones("int32", 2)), "torch's matrix"),
         ("torch", case_of("matmul", ones("bool", 2, 2, 2), ones("int8", 2, 2, 2)), "torch has no"),
